@@ -1,0 +1,3 @@
+//! The `gaussnet` program.
+
+fn main() {}

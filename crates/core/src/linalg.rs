@@ -1,0 +1,55 @@
+//! The few factorisations needed outside the samplers' inner loops, on faer.
+
+use faer::Side;
+use faer::linalg::solvers::{DenseSolveCore, Llt};
+
+use crate::{Error, Result, pairs};
+
+/// A dense matrix. Data have one row per subject and one column per variable.
+pub type Matrix = faer::Mat<f64>;
+
+/// The Cholesky factorisation of a symmetric matrix, of which the lower triangle is read.
+pub fn cholesky(matrix: &Matrix) -> Result<Llt<f64>> {
+    matrix.llt(Side::Lower).map_err(|_| Error::failed("a matrix is not positive definite"))
+}
+
+/// The inverse of a positive definite matrix.
+pub fn inverse(matrix: &Matrix) -> Result<Matrix> {
+    Ok(cholesky(matrix)?.inverse())
+}
+
+/// The log determinant of a positive definite matrix.
+pub fn log_det(matrix: &Matrix) -> Result<f64> {
+    let factor = cholesky(matrix)?;
+    Ok(2.0 * factor.L().diagonal().column_vector().iter().map(|&d| libm::log(d)).sum::<f64>())
+}
+
+/// tr(AB) for symmetric A and B.
+pub fn trace_of_product(a: &Matrix, b: &Matrix) -> f64 {
+    let column = |j| a.col_as_slice(j).iter().zip(b.col_as_slice(j)).map(|(x, y)| x * y);
+    (0..a.ncols()).flat_map(column).sum()
+}
+
+/// The matrix rescaled to a unit diagonal: a covariance becomes a correlation.
+pub fn unit_diagonal(matrix: &Matrix) -> Matrix {
+    let p = matrix.nrows();
+    let scale: Vec<f64> = (0..p).map(|i| matrix[(i, i)].sqrt()).collect();
+    Matrix::from_fn(p, p, |i, j| matrix[(i, j)] / (scale[i] * scale[j]))
+}
+
+/// The partial correlations of a precision matrix, in pair order.
+pub fn partial_correlations(precision: &Matrix) -> Vec<f64> {
+    let scaled = unit_diagonal(precision);
+    pairs(precision.nrows()).map(|(i, j)| -scaled[(j, i)]).collect()
+}
+
+/// The data with each column's mean taken away.
+pub fn centred(data: &Matrix) -> Matrix {
+    let mut data = data.clone();
+    for j in 0..data.ncols() {
+        let column = data.col_as_slice_mut(j);
+        let mean = column.iter().sum::<f64>() / column.len() as f64;
+        column.iter_mut().for_each(|x| *x -= mean);
+    }
+    data
+}

@@ -1,0 +1,67 @@
+//! The two roles that a study combines: generators of data, and methods.
+
+use crate::{Configured, Dataset, Estimate, Result, Sample, Seed, Shape};
+
+/// A way to estimate or compare networks. The implementing struct holds its settings.
+pub trait Method: Configured + Send + Sync {
+    /// Identifies the algorithm. Change it when the same settings and seed would give another
+    /// answer: stored rows of other versions are then left out and computed again.
+    fn version(&self) -> String {
+        "1".into()
+    }
+
+    /// A sentence or two for reports.
+    fn describe(&self) -> String;
+
+    /// Checks the settings, and that they suit data of this shape, before any work starts.
+    fn check(&self, shape: &Shape) -> Result<()>;
+
+    /// The rough cost of one fit, in seconds on one core. It balances shards, so it must
+    /// depend on nothing but the settings and the shape.
+    fn cost(&self, shape: &Shape) -> f64 {
+        1e-5 * (shape.p as f64).powi(2)
+    }
+
+    /// Fits a sample whose shape passed [`check`](Self::check). The answer depends on the sample,
+    /// the settings and the seed, and not on the number of threads.
+    fn fit(&self, sample: &Sample, run: &Run) -> Result<Estimate>;
+}
+
+/// The circumstances of one fit.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// The source of all the fit's randomness.
+    pub seed: Seed,
+    /// Whether to add intervals and charts. It changes no other part of the estimate.
+    pub detail: bool,
+    /// Called now and then, from any thread, with the share of the work that is done.
+    pub progress: &'a (dyn Fn(f64) + Sync),
+}
+
+impl Run<'static> {
+    /// A fit without detail or progress reports.
+    pub fn new(seed: Seed) -> Self {
+        Self { seed, detail: false, progress: &|_| {} }
+    }
+}
+
+/// Draws one replicate from its seed.
+pub type Source = Box<dyn Fn(Seed) -> Result<Dataset> + Send + Sync>;
+
+/// A population to simulate from. The implementing struct holds its settings.
+pub trait Generator: Configured + Send + Sync {
+    /// Identifies the algorithm, like [`Method::version`].
+    fn version(&self) -> String {
+        "1".into()
+    }
+
+    /// A sentence or two for reports.
+    fn describe(&self) -> String;
+
+    /// Checks the settings, without allocating data, and gives the shape of every replicate.
+    fn shape(&self) -> Result<Shape>;
+
+    /// Builds what is held over replicates. `study` is the same for every cell of a study, so
+    /// that cells which differ only in sample size can share their graphs.
+    fn source(&self, study: Seed) -> Result<Source>;
+}

@@ -1,0 +1,1 @@
+//! A permutation test of whether two networks differ, and where.

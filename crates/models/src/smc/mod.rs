@@ -1,0 +1,1 @@
+//! G-Wishart models of several graphs, sampled by sequential Monte Carlo.

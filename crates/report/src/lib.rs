@@ -1,0 +1,1 @@
+//! Tables, figures and HTML reports for gaussnet.

@@ -1,0 +1,1 @@
+//! Seeded, resumable simulation studies for gaussnet.

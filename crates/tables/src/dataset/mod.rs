@@ -1,0 +1,1 @@
+//! Users' data files, read as people save them.

@@ -1,0 +1,1 @@
+//! Typed tables to and from Parquet and CSV files.
