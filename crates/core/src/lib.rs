@@ -14,6 +14,7 @@ mod sample;
 mod seed;
 mod settings;
 pub mod table;
+pub mod transform;
 
 pub use chart::{Chart, ChartStyle, Line};
 pub use error::{Error, Result, require};

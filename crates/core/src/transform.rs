@@ -1,0 +1,1 @@
+//! Transformations of the variables before a method sees them.
