@@ -1,1 +1,18 @@
-//! Tables, figures and HTML reports for gaussnet.
+//! Tables, figures and HTML reports for gaussnet. Nothing here runs a sampler.
+//!
+//! [`write_study`] renders a simulation study. It is built from parts that any command can use:
+//! a [`Table`], a [`Figure`], and a [`Page`] that holds both. Each part takes plain text and
+//! escapes it for its own format.
+
+mod figure;
+mod files;
+mod page;
+mod study;
+mod table;
+mod words;
+
+pub use figure::{Figure, Names, write_figures};
+pub use files::{Error, Result};
+pub use page::{Block, Page, Section};
+pub use study::{study_tables, write_study};
+pub use table::{Row, Rows, Table};

@@ -1,0 +1,103 @@
+//! Figures of the diagnostics that methods return.
+
+use gaussnet_core::{Chart, ChartStyle, Line};
+
+use super::Figure;
+use super::canvas::PALETTE;
+use super::legend::Style;
+use super::plot::{MOST_NAMES, Panel, Plot, Point, Scale, Series};
+use crate::words::{distinct, grouped, shorten};
+
+const MOST_PANELS: usize = 12;
+/// About one point per pixel of a panel.
+const MOST_TRACE_POINTS: usize = 250;
+
+/// The names behind a chart's numbers. Where a list is empty, numbers are shown.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Names<'a> {
+    /// The groups that `x1`, `x2`, … stand for.
+    pub groups: &'a [String],
+    /// The variables, in the order that the method saw them.
+    pub variables: &'a [String],
+}
+
+impl Names<'_> {
+    /// The text with each word `x1`, `x2`, … replaced by that group's name.
+    fn of_groups(&self, text: &str) -> String {
+        let word = |piece: &str| {
+            let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+            let number = word.strip_prefix('x').and_then(|digits| digits.parse::<usize>().ok());
+            match number.and_then(|k| self.groups.get(k.checked_sub(1)?)) {
+                Some(name) => format!("{name}{}", &piece[word.len()..]),
+                None => piece.into(),
+            }
+        };
+        text.split_inclusive(|c: char| !c.is_alphanumeric()).map(word).collect()
+    }
+
+    /// An axis that lists the variables, unless there are too many to read.
+    fn of_variables(&self, chart: &Chart) -> Scale {
+        let last = chart.lines.iter().flat_map(|line| &line.x).fold(0.0, |a: f64, &b| a.max(b));
+        if last >= MOST_NAMES as f64 {
+            return Scale::Linear;
+        }
+        let name = |i: usize| match self.variables.get(i) {
+            Some(name) => shorten(name, 30),
+            None => (i + 1).to_string(),
+        };
+        Scale::Names((0..=last as usize).map(name).collect())
+    }
+}
+
+impl Figure {
+    /// Draws a chart. Long traces are thinned, and only the first twelve panels are kept.
+    pub fn of_chart(chart: &Chart, names: &Names) -> Self {
+        let labels = distinct(chart.lines.iter().map(|line| line.label.as_str()));
+        let style = |label: &str| {
+            let k = labels.iter().position(|known| *known == label).unwrap_or(0);
+            Style { hue: Some(k), variant: k / PALETTE.len() }
+        };
+        let traces = chart.style == ChartStyle::Trace;
+        let (x_scale, y_scale) = match chart.style {
+            ChartStyle::Trace | ChartStyle::Marked => (Scale::Linear, Scale::Linear),
+            ChartStyle::LogLog => (Scale::Log, Scale::Log),
+            ChartStyle::ByVariable => (names.of_variables(chart), Scale::Linear),
+        };
+
+        let groups = grouped(&chart.lines, |line| line.panel.as_str());
+        let panel = |(range, (title, lines)): (usize, &(&str, Vec<&Line>))| Panel {
+            title: names.of_groups(title),
+            y_label: chart.y_label.clone(),
+            y_scale: y_scale.clone(),
+            range,
+            reference: None,
+            series: lines.iter().map(|line| series(line, style(&line.label), traces)).collect(),
+        };
+        let plot = Plot {
+            x_label: chart.x_label.clone(),
+            x_scale,
+            panels: groups.iter().take(MOST_PANELS).enumerate().map(panel).collect(),
+            columns: if matches!(groups.len(), 2 | 4) { 2 } else { 3 },
+            traces,
+            keys: labels
+                .iter()
+                .take(32)
+                .map(|label| (names.of_groups(label), style(label)))
+                .collect(),
+            warning: String::new(),
+        };
+
+        let mut caption = format!("{}.", names.of_groups(chart.title.trim_end_matches('.')));
+        if groups.len() > MOST_PANELS {
+            caption += &format!(" The first {MOST_PANELS} of {} panels are shown.", groups.len());
+        }
+        Self::new(&chart.name, caption, plot.draw())
+    }
+}
+
+fn series(line: &Line, style: Style, thin: bool) -> Series {
+    let stride = if thin { line.x.len().div_ceil(MOST_TRACE_POINTS).max(1) } else { 1 };
+    let points = line.x.iter().zip(&line.y).enumerate().step_by(stride);
+    let point = |(i, (&x, &y))| Point { x, y, interval: line.interval.get::<usize>(i).copied() };
+    Series { style, points: points.map(point).collect() }
+}
