@@ -6,7 +6,7 @@ use kuva::render::color::Color;
 pub use kuva::render::render::TextAnchor as Anchor;
 use kuva::render::render::{PathData, Primitive, Scene};
 
-use crate::words::{one_line, width};
+use crate::words::{join, one_line, width};
 
 /// A position, in pixels from the top left corner.
 pub type Xy = (f64, f64);
@@ -187,6 +187,20 @@ impl Canvas {
     /// A PNG file with at least 300 dots per inch across a page of 16 cm.
     pub fn png(&self) -> Result<Vec<u8>, String> {
         let scale = (1900.0 / self.0.width).clamp(2.0, 3.0);
-        RasterBackend::new().with_scale(scale as f32).render_scene(&self.0)
+        let mut scene = Scene::new(self.0.width, self.0.height);
+        scene.elements = self.0.elements.iter().map(|shape| scale_dashes(shape, scale)).collect();
+        RasterBackend::new().with_scale(scale as f32).render_scene(&scene)
     }
+}
+
+/// kuva's raster back end scales every length but those of dashes.
+fn scale_dashes(shape: &Primitive, scale: f64) -> Primitive {
+    let mut shape = shape.clone();
+    if let Primitive::Line { stroke_dasharray: Some(dashes), .. }
+    | Primitive::PolyLine { stroke_dasharray: Some(dashes), .. } = &mut shape
+    {
+        let lengths = dashes.split(' ').filter_map(|length| length.parse::<f64>().ok());
+        *dashes = join(lengths.map(|length| (scale * length).to_string()), " ");
+    }
+    shape
 }

@@ -217,6 +217,7 @@ impl Plot {
             Scale::Levels => (30.0 / count).min(6.0),
             _ => 0.0,
         };
+        let mut marks = Vec::new();
         for (k, series) in panel.series.iter().enumerate() {
             let shift = spacing * (k as f64 - (count - 1.0) / 2.0);
             let pixel = |point: &Point| frame.pixel(point.x, point.y, shift);
@@ -231,8 +232,9 @@ impl Plot {
                     let [from, to] = ends.map(|end| frame.pixel(point.x, end, shift));
                     canvas.line(from, to, Pen::solid(series.style.colour(), 1.0));
                 }
-                series.style.mark(canvas, pixel(point), radius);
+                marks.push((series.style, pixel(point), radius));
             }
         }
+        marks.into_iter().for_each(|(style, at, radius)| style.mark(canvas, at, radius));
     }
 }
