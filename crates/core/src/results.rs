@@ -21,6 +21,8 @@ pub struct StudyResults {
     pub replicates: usize,
     /// The study file's text.
     pub source: String,
+    /// The metrics that lead the tables and figures, or empty for the usual ones.
+    pub show: Vec<String>,
     /// The data settings that the study file names, in the order of the summary's columns.
     pub factors: Vec<String>,
     /// The cells of the data grid.
@@ -66,7 +68,8 @@ pub struct Outcome {
     pub cell: usize,
     /// An index into [`StudyResults::methods`].
     pub method: usize,
-    /// Replicates planned. Those neither `ok` nor `failed` are still missing.
+    /// Replicates planned, or 0 if the method skips this cell. Those neither `ok` nor `failed`
+    /// are still missing.
     pub planned: usize,
     /// Replicates that gave an estimate.
     pub ok: usize,
