@@ -47,21 +47,28 @@ impl Transform {
 
     /// Transforms every group, and removes the linear effects of its covariates.
     ///
-    /// `covariates` has one list per group. Residuals are not independent: q fitted effects leave
+    /// `covariates` has one list per group, and `names` are the variables', for messages.
+    ///
+    /// Residuals are not independent: q fitted effects leave
     /// n − q degrees of freedom, and a method that counted n would be too sure of itself. So they
     /// are rotated into n − q uncorrelated rows with the same scatter. Paired groups are all adjusted
     /// for the covariates of all of them, so that one rotation serves and rows stay paired.
-    pub fn adjust(self, sample: &Sample, covariates: &[&[Covariate]]) -> Result<Sample> {
+    pub fn adjust(
+        self,
+        sample: &Sample,
+        covariates: &[&[Covariate]],
+        names: &[String],
+    ) -> Result<Sample> {
         let adjust_group = |(k, data): (usize, &Matrix)| {
             let lists = if sample.paired { covariates } else { &covariates[k..=k] };
             let design = Design::new(data.nrows(), lists.iter().copied().flatten())?;
             Ok(match self {
                 _ if design.is_empty() => self.apply(data),
-                Self::None => design.residuals(data)?,
-                Self::Standardize => self.apply(&design.residuals(&self.apply(data))?),
+                Self::None => design.residuals(data, names)?,
+                Self::Standardize => self.apply(&design.residuals(&self.apply(data), names)?),
                 Self::NormalScores => {
                     let scores = scores::given_covariates(data, &design);
-                    Self::Standardize.apply(&design.residuals(&scores)?)
+                    Self::Standardize.apply(&design.residuals(&scores, names)?)
                 }
             })
         };

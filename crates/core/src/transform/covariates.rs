@@ -86,7 +86,7 @@ impl Design {
     /// Reflections send each basis vector to one row, which is dropped (Huh and Jhun, 2001), and a
     /// last one restores an intercept. They move the other rows little, so that each remains
     /// recognisably one subject's, with that subject's outliers.
-    pub fn residuals(&self, data: &Matrix) -> Result<Matrix> {
+    pub fn residuals(&self, data: &Matrix, names: &[String]) -> Result<Matrix> {
         let (n, rank) = (data.nrows(), self.rank());
         // Rows may be sorted by their values, so the dropped ones are spread evenly.
         let dropped: Vec<usize> = (0..rank).map(|k| (2 * k + 1) * n / (2 * rank)).collect();
@@ -109,8 +109,8 @@ impl Design {
             restore.reflect(result);
             if dot(result, result) <= NEGLIGIBLE * before {
                 return Err(Error::failed(format!(
-                    "the covariates determine variable {} exactly, so nothing of it is left",
-                    j + 1
+                    "the covariates determine `{}` exactly, so nothing of it is left",
+                    names[j]
                 )));
             }
         }

@@ -12,7 +12,8 @@ fn noise(n: usize, p: usize, seed: u64) -> Matrix {
 
 fn adjusted(transform: Transform, data: &Matrix, covariates: &[Covariate]) -> Result<Matrix> {
     let sample = Sample { groups: vec![data.clone()], paired: false };
-    Ok(transform.adjust(&sample, &[covariates])?.groups.remove(0))
+    let names: Vec<String> = (1..=data.ncols()).map(|j| format!("x{j}")).collect();
+    Ok(transform.adjust(&sample, &[covariates], &names)?.groups.remove(0))
 }
 
 fn batches(n: usize, count: usize) -> Covariate {
@@ -89,5 +90,5 @@ fn too_many_effects_and_determined_variables_are_refused() {
     assert!(error.to_string().contains("too small"));
     let itself = Covariate::Numeric(data.col_as_slice(1).to_vec());
     let error = adjusted(Transform::Standardize, &data, &[itself]).unwrap_err();
-    assert!(error.to_string().contains("variable 2"));
+    assert!(error.to_string().contains("`x2`"));
 }

@@ -1,1 +1,132 @@
-//! Users' data files, read as people save them.
+//! Users' data files, read into named groups of finite matrices.
+//!
+//! A file becomes rows of cells (`text`, `workbook`, `parquet`), then named columns (`layout`,
+//! `sheet`), then subjects with numbers (`subjects`), then groups (`groups`, `degenerate`).
+//! Whatever is left out on the way gets a note, and whatever is ambiguous gets an error that names
+//! the flag which settles it.
+
+mod cells;
+mod degenerate;
+mod groups;
+mod layout;
+mod names;
+mod options;
+mod orientation;
+mod parquet;
+mod select;
+mod sheet;
+mod source;
+mod subjects;
+mod text;
+mod workbook;
+
+use std::path::Path;
+
+use gaussnet_core::transform::{Covariate, Transform};
+use gaussnet_core::{Matrix, Sample};
+
+pub use options::{Decimal, Options, Orientation};
+
+/// The most variables that a data set may have.
+pub const MAX_VARIABLES: usize = 2_000;
+/// The most values, subjects times chosen variables, that a file may have.
+pub const MAX_VALUES: usize = 20_000_000;
+/// The fewest subjects that a group may have.
+pub const MIN_SUBJECTS: usize = 5;
+
+/// Why files could not be read. The message names the cause, and what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+/// A result whose error is an [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Returns an [`Error`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::dataset::Error(format!($($message)*))) };
+}
+use refuse;
+
+/// A data set. The order of a file's rows and columns changes nothing here but `file_order`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Data {
+    /// The variables' names, in name order (`x2` before `x10`).
+    pub variables: Vec<String>,
+    /// Indices into `variables`, as the first file lists them.
+    pub file_order: Vec<usize>,
+    /// The groups, in the order of `levels` or of the files, or else in name order.
+    pub groups: Vec<Group>,
+    /// The covariates' names.
+    pub covariates: Vec<String>,
+    /// Whether row i of every group is the same subject.
+    pub paired: bool,
+    /// A sentence on each thing that was left out or assumed.
+    pub notes: Vec<String>,
+}
+
+/// One group's subjects, sorted by their values.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Group {
+    /// The group's level, its file's name, or `all`.
+    pub name: String,
+    /// Each subject's id, or else its place in the file.
+    pub ids: Vec<String>,
+    /// A row per subject and a column per variable.
+    pub values: Matrix,
+    /// The values of [`Data::covariates`].
+    pub covariates: Vec<Covariate>,
+}
+
+impl Data {
+    /// What methods are given: the groups, transformed and adjusted for the covariates.
+    pub fn sample(&self, transform: Transform) -> gaussnet_core::Result<Sample> {
+        let groups = self.groups.iter().map(|group| group.values.clone()).collect();
+        let covariates: Vec<_> = self.groups.iter().map(|group| &group.covariates[..]).collect();
+        transform.adjust(&Sample { groups, paired: self.paired }, &covariates, &self.variables)
+    }
+}
+
+/// Reads a data set.
+///
+/// ```no_run
+/// use gaussnet_tables::dataset::{Options, read};
+///
+/// let files = vec!["methylation.csv".into()];
+/// let data = read(&Options { files, group: Some("age".into()), ..Options::default() })?;
+/// println!("{} variables in {} groups", data.variables.len(), data.groups.len());
+/// # Ok::<(), gaussnet_tables::dataset::Error>(())
+/// ```
+pub fn read(options: &Options) -> Result<Data> {
+    if options.paired && options.unpaired {
+        refuse!("give --paired or --unpaired, not both");
+    }
+    let mut notes = Vec::new();
+    let samples = options.samples.as_ref().map(|path| sheet::Sheet::of_samples(path, options));
+    let samples = samples.transpose()?;
+    let mut sheets = Vec::new();
+    for source in source::Source::all(options)? {
+        sheets.push(sheet::Sheet::read(&source, options, samples.as_ref(), &mut notes)?);
+    }
+    let subjects = subjects::Subjects::of(sheets, options, &mut notes)?;
+    let mut data = groups::arrange(&subjects, options, &mut notes)?;
+    degenerate::screen(&mut data, &mut notes)?;
+    data.notes = notes;
+    Ok(data)
+}
+
+/// The first two cells of each row of a table, such as variables and their genes.
+/// A header is returned like any other row.
+pub fn read_labels(path: &Path) -> Result<Vec<(String, String)>> {
+    let source = source::Source::file(path);
+    let mut labels = Vec::new();
+    for row in source.open(None, &mut Vec::new())?.rows {
+        let row = row?;
+        labels.push((cells::label(row.cell(0)), cells::label(row.cell(1))));
+    }
+    labels.retain(|(name, label)| !name.is_empty() && !label.is_empty());
+    if labels.is_empty() {
+        refuse!("{source} needs two columns: a variable's name, then its label");
+    }
+    Ok(labels)
+}

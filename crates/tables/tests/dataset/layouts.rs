@@ -1,0 +1,220 @@
+//! Each way of saving a table gives the clean file's result, or an error that names the cause.
+
+use std::io::Write;
+
+use gaussnet_core::transform::{Covariate, Transform};
+use gaussnet_tables::dataset::{Decimal, MAX_VARIABLES, Orientation, read_labels};
+use polars::prelude::{Column, DataFrame, ParquetWriter};
+
+use super::*;
+
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn parquet(table: &[Vec<String>]) -> Vec<u8> {
+    let column = |cells: Vec<String>| {
+        let numbers: Result<Vec<f64>, _> = cells[1..].iter().map(|cell| cell.parse()).collect();
+        let name = cells[0].as_str().into();
+        match numbers {
+            Ok(numbers) => Column::new(name, numbers),
+            Err(_) => Column::new(name, &cells[1..]),
+        }
+    };
+    let columns = transposed(table).into_iter().map(column).collect();
+    let mut bytes = Vec::new();
+    let mut frame = DataFrame::new(table.len() - 1, columns).unwrap();
+    ParquetWriter::new(&mut bytes).finish(&mut frame).unwrap();
+    bytes
+}
+
+#[test]
+fn values_land_in_their_group_and_variable() {
+    let text = "g,b,a\nu,5,1\nv,1,9\nu,3,2\nv,2,7\nu,4,3\nv,4,8\nu,1,5\nv,3,6\nu,9,4\nv,0,5\n";
+    let data = load(text, &Options { group: Some("g".into()), ..Options::default() }).unwrap();
+    assert_eq!((data.variables, data.file_order), (strings(&["a", "b"]), vec![1, 0]));
+    assert_eq!(data.groups[0].values.col_as_slice(0), [1.0, 2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(data.groups[0].values.col_as_slice(1), [5.0, 3.0, 4.0, 9.0, 1.0]);
+    assert_eq!(data.groups[1].values.col_as_slice(1), [0.0, 3.0, 2.0, 4.0, 1.0]);
+    assert!(data.notes.is_empty());
+}
+
+#[test]
+fn usual_ways_of_saving_give_the_clean_result() {
+    let table = tidy(8, 3, 1);
+    let text = csv(&table);
+    let (header, body) = text.split_once('\n').unwrap();
+    let numbered: String =
+        body.lines().zip(1..).map(|(line, k)| format!("\"{k}\",{line}\n")).collect();
+    let texts = [
+        joined(&table, ";").replace('.', ","),
+        joined(&table, "\t").replace('.', ","),
+        joined(&table, "|"),
+        joined(&table, "   "),
+        joined(&table, ", "),
+        text.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))).collect(),
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        text.replace('\n', ",\n\n"),
+        text.replace('-', "−"),
+        format!("\u{feff}{}", text.trim_end()),
+        format!("sep=,\nStudy 4, visit 2\n\n{text},,,,\nTotal,,1,2,3\nValues are in mg\n"),
+        format!(",,panel,,\n{header}\n,,mg,mg,g\n{body}"),
+        format!("\"\",{header}\n{numbered}"),
+        format!("{header}\n{numbered}"),
+        format!("count,{header}\n{numbered}"),
+    ];
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let clean = load(&text, &paired()).unwrap();
+    for bytes in
+        texts.map(String::into_bytes).into_iter().chain([gzip(&text), parquet(&table), utf16])
+    {
+        let found = load(&bytes, &paired());
+        assert_same(
+            &found.unwrap_or_else(|e| panic!("{e}\n{}", String::from_utf8_lossy(&bytes))),
+            &clean,
+        );
+    }
+}
+
+#[test]
+fn a_laboratory_workbook_and_typed_parquet_give_the_clean_result() {
+    let row = |i: usize| {
+        let (x1, x2) = ((i * 7 % 11) as f64 + 0.5, (i * i % 13) as f64 / 4.0);
+        format!("{},{x1},{x2},{}\n", ["a", "b"][i % 2], i * 5 % 17)
+    };
+    let text = String::from("group,x1,x2,x3\n") + &(0..12).map(row).collect::<String>();
+    let clean = load(text, &grouped()).unwrap();
+    assert_same(&load(include_bytes!("typed.parquet"), &grouped()).unwrap(), &clean);
+    let workbook = include_bytes!("report.xlsx");
+    let data = load(workbook, &grouped()).unwrap();
+    assert_same(&data, &clean);
+    assert_says(&data.notes.join(" "), &["`Results`", "6, 7, 8", "`date`"]);
+    assert_refused(workbook, &Options { sheets: strings(&["Data"]), ..grouped() }, &["`Notes`"]);
+}
+
+#[test]
+fn variables_in_rows_take_groups_from_a_row_or_a_sample_sheet() {
+    let mut table = tidy(8, 4, 2);
+    let clean = load(csv(&table), &paired()).unwrap();
+    table.iter_mut().enumerate().for_each(|(i, row)| row.insert(0, format!("array{i}")));
+    assert_same(&load(csv(&transposed(&table)), &paired()).unwrap(), &clean);
+
+    let folder = TempDir::new().unwrap();
+    let features = csv(&transposed(&columns(&table, &[0, 3, 4, 5, 6])));
+    let mut sheet = columns(&table, &[2, 0, 1]);
+    sheet[1..].reverse();
+    let options = Options { samples: Some(write(&folder, "samples", csv(&sheet))), ..paired() };
+    assert_same(&load(&features, &options).unwrap(), &clean);
+    assert_same(&load(csv(&columns(&table, &[0, 3, 4, 5, 6])), &options).unwrap(), &clean);
+
+    write(&folder, "samples", csv(&sheet[..16]));
+    assert_says(&load(&features, &options).unwrap().notes.join(" "), &["`array1`", "`s0`"]);
+    write(&folder, "samples", csv(&sheet).replace("array2,", "array1,"));
+    assert_refused(&features, &options, &["`array1` twice"]);
+}
+
+#[test]
+fn variables_are_chosen_by_name_pattern_range_or_file() {
+    let folder = TempDir::new().unwrap();
+    let list = format!("@{}", write(&folder, "list", "x10\r\n\r\n1,6-diol\r\n").display());
+    let text = csv(&tidy(8, 12, 3)).replacen("x5", "\"1,6-diol\"", 1);
+    let choose = |variables: &[&str], exclude: &[&str]| {
+        let (variables, exclude) = (strings(variables), strings(exclude));
+        load(&text, &Options { variables, exclude, ..grouped() })
+            .map(|data| data.variables.join(" "))
+    };
+    assert_eq!(choose(&["x1*"], &["x11"]).unwrap(), "x1 x10 x12");
+    assert_eq!(choose(&["x7:x9", "x2", "x2"], &[]).unwrap(), "x2 x7 x8 x9");
+    assert_eq!(choose(&["1", "6-diol", "x3"], &[]).unwrap(), "1,6-diol x3");
+    assert_eq!(choose(&[&list], &[]).unwrap(), "1,6-diol x10");
+    assert_says(&choose(&["x1", "X2"], &[]).unwrap_err(), &["`X2`", "Did you mean `x2`"]);
+    assert_says(&choose(&["x9:x7"], &[]).unwrap_err(), &["`x9:x7`"]);
+    assert_says(&choose(&[], &["y"]).unwrap_err(), &["--exclude", "`y`"]);
+}
+
+#[test]
+fn an_array_is_refused_but_a_subset_of_it_is_read() {
+    let mut table =
+        columns(&tidy(3, 2 * MAX_VARIABLES + 9, 4), &Vec::from_iter(1..2 * MAX_VARIABLES + 11));
+    table[0].iter_mut().enumerate().for_each(|(j, name)| *name = format!("cg{j:08}"));
+    table.iter_mut().enumerate().for_each(|(i, row)| row[0] = format!("array{i}"));
+    let subset =
+        Options { variables: strings(&["cg00004000", "cg00003000"]), ..Options::default() };
+    let clean = load(csv(&columns(&table, &[0, 3000, 4000])), &Options::default()).unwrap();
+    let tall = transposed(&table);
+    for bytes in [csv(&table).into_bytes(), gzip(&csv(&tall)), parquet(&tall)] {
+        assert_refused(&bytes, &Options::default(), &["2000", "--variables @FILE"]);
+        assert_same(&load(&bytes, &subset).unwrap(), &clean);
+    }
+}
+
+#[test]
+fn ambiguous_files_name_the_flag_that_settles_them() {
+    let text = "a;b\n1,200;3\n2,500;1\n1,700;4\n3,100;2\n900;9\n";
+    assert_refused(text, &Options::default(), &["`1,200`", "--decimal"]);
+    for (decimal, largest) in [(Decimal::Point, 3100.0), (Decimal::Comma, 900.0)] {
+        let data = load(text, &Options { decimal: Some(decimal), ..Options::default() }).unwrap();
+        assert_eq!(data.groups[0].values[(4, 0)], largest);
+    }
+
+    let table = columns(&tidy(5, 3, 5), &[2, 3, 4]);
+    let text = format!("long,full,names\n{}", csv(&table));
+    assert_refused(&text, &Options::default(), &["1, 2", "--header-row"]);
+    let data = load(&text, &Options { header_row: Some(2), ..Options::default() }).unwrap();
+    assert_eq!(data.variables, ["x1", "x2", "x3"]);
+    assert_refused(csv(&table[1..]), &Options::default(), &["no header"]);
+}
+
+#[test]
+fn a_table_that_may_be_transposed_is_not_guessed_at() {
+    let mut table = tidy(20, 5, 6);
+    table.iter_mut().enumerate().for_each(|(i, row)| row[0] = format!("v{i}"));
+    table[0][0].clear();
+    let table = columns(&table, &[0, 2, 3, 4, 5, 6]);
+    let text = csv(&transposed(&table));
+    assert_refused(&text, &Options::default(), &["--variables-in rows"]);
+    let options = Options { variables_in: Some(Orientation::Rows), ..Options::default() };
+    assert_same(&load(text, &options).unwrap(), &load(csv(&table), &Options::default()).unwrap());
+}
+
+#[test]
+fn bad_cells_and_rows_are_located() {
+    let mut table = tidy(8, 3, 7);
+    table[4][3] = "<LOD".into();
+    let text = csv(&table).replace('\n', "\r\n\r\n");
+    assert_refused(&text, &grouped(), &["line 9", "`<LOD`", "`x2`", "--missing"]);
+    let data = load(&text, &Options { missing: strings(&["<LOD"]), ..grouped() }).unwrap();
+    assert_eq!(data.groups[0].ids.len(), 7);
+    table[4].pop();
+    assert_refused(csv(&table), &grouped(), &["line 5", "4 cells"]);
+    assert_refused(b"a,\xb5g\n1,2\n", &grouped(), &["line 1", "UTF-8"]);
+    assert_refused("", &grouped(), &["no rows"]);
+    let zipped = gzip(&csv(&tidy(300, 3, 7)));
+    assert_refused(&zipped[..zipped.len() - 20], &grouped(), &["cannot read"]);
+    assert_refused(csv(&tidy(8, 3, 7)).replace("group", "groups"), &grouped(), &["mean `groups`"]);
+}
+
+#[test]
+fn covariates_are_numeric_or_categorical_and_cost_a_row_per_effect() {
+    let mut table = tidy(12, 3, 8);
+    for (i, row) in table.iter_mut().enumerate() {
+        let cells = [(i * i % 23).to_string(), (i % 3).to_string(), ["f", "m"][i % 2].into()];
+        row.extend(if i == 0 { strings(&["age", "batch", "sex"]) } else { cells.into() });
+    }
+    let options = Options { covariates: strings(&["sex", "age", "batch"]), ..grouped() };
+    let data = load(csv(&table), &options).unwrap();
+    assert_eq!(data.variables, ["x1", "x2", "x3"]);
+    use Covariate::{Categorical, Numeric};
+    assert!(matches!(data.groups[1].covariates[..], [Numeric(_), Categorical(_), Categorical(_)]));
+    assert_eq!(data.sample(Transform::default()).unwrap().shape().sizes, [8, 8]);
+}
+
+#[test]
+fn labels_come_from_the_first_two_columns() {
+    let folder = TempDir::new().unwrap();
+    let labels = read_labels(&write(&folder, "genes", "cg1\tAHRR\ncg2\t\ncg3\tGFI1\n")).unwrap();
+    assert_eq!(labels, [("cg1".into(), "AHRR".into()), ("cg3".into(), "GFI1".into())]);
+}
