@@ -1,0 +1,134 @@
+//! Posterior means, from further sweeps at temperature one.
+//!
+//! Each particle is now a Markov chain that starts in the posterior. The spread of the chains'
+//! own means gives the Monte Carlo error of every edge probability, and the rule for stopping.
+
+use std::collections::VecDeque;
+
+use gaussnet_core::{Result, Seed, pair_count};
+
+use super::Smc;
+use super::connectivity::Connectivity;
+use super::kernel::State;
+use super::population::{Model, Particle};
+
+/// The sweeps of the first round. Each later round adds a quarter of those made so far, or this.
+const FIRST_ROUND: usize = 8;
+
+/// The chains' means of an edge may vary by a tenth of a coin's variance: then each chain is
+/// some ten autocorrelation times long, however many particles shrink the error of the mean.
+const LARGEST_SPREAD: f64 = 0.025;
+
+/// The draws kept for intervals.
+const KEPT_DRAWS: usize = 2000;
+
+/// One particle's sums over sweeps, by group and then pair.
+#[derive(Clone)]
+struct Tally {
+    edge: Vec<f64>,
+    partial_correlation: Vec<f64>,
+}
+
+/// A particle as it stood at the end of a round.
+pub struct Draw {
+    /// By group and then pair.
+    pub partial_correlation: Vec<f32>,
+    pub connectivity: Connectivity,
+}
+
+impl Draw {
+    fn of(particle: &Particle) -> Self {
+        let values = particle.groups.iter().flat_map(State::partial_correlations);
+        let partial_correlation = values.map(|x| x as f32).collect();
+        Self { partial_correlation, connectivity: particle.connectivity.clone() }
+    }
+}
+
+/// The posterior means, by group and then pair, and how far they can be trusted.
+pub struct Averages {
+    pub probability: Vec<f64>,
+    pub partial_correlation: Vec<f64>,
+    /// The largest Monte Carlo standard error of an edge probability.
+    pub mcse: f64,
+    /// The smallest effective sample size of an uncertain edge, if there is one.
+    pub ess: Option<f64>,
+    pub converged: bool,
+    pub sweeps: usize,
+    /// The latest draws, if detail was asked for.
+    pub draws: VecDeque<Draw>,
+}
+
+/// Sweeps until the edge probabilities are as precise as the settings ask.
+/// `progress` is told the share of the work that seems done.
+pub fn average(
+    settings: &Smc,
+    model: &Model,
+    mut particles: Vec<Particle>,
+    (seed, detail): (Seed, bool),
+    progress: impl Fn(f64),
+) -> Result<Averages> {
+    let (pairs, count) = (pair_count(model.p()), particles.len() as f64);
+    let zeros = vec![0.0; pairs * model.data.len()];
+    let mut tallies =
+        vec![Tally { edge: zeros.clone(), partial_correlation: zeros }; particles.len()];
+    let observe = |tally: &mut Tally, k: usize, state: &State, edges: &[f64]| {
+        tally.edge[k * pairs..].iter_mut().zip(edges).for_each(|(sum, x)| *sum += x);
+        state.add_partial_correlations(&mut tally.partial_correlation[k * pairs..]);
+    };
+    let allowed = LARGEST_SPREAD.min(settings.tolerance * settings.tolerance * count);
+    let (mut sweeps, mut done, mut draws) = (0, 0.0_f64, VecDeque::new());
+    loop {
+        let round = FIRST_ROUND.max(sweeps / 4).min(settings.max_sweeps - sweeps);
+        model.advance(&mut particles, &mut tallies, (round, seed.nth(sweeps)), observe)?;
+        sweeps += round;
+        if detail {
+            let every = particles.len().div_ceil(KEPT_DRAWS);
+            draws.extend(particles.iter().step_by(every).map(Draw::of));
+            draws.drain(..draws.len().saturating_sub(KEPT_DRAWS));
+        }
+
+        let (probability, spread) = moments(tallies.iter().map(|tally| &tally.edge), sweeps);
+        let widest = spread.iter().copied().fold(0.0, f64::max);
+        let converged = widest <= allowed && sweeps >= FIRST_ROUND;
+        if converged || sweeps == settings.max_sweeps {
+            let sums = tallies.iter().map(|tally| &tally.partial_correlation);
+            return Ok(Averages {
+                ess: smallest_ess(&probability, &spread, sweeps).map(|ess| ess * count),
+                probability: probability.into_iter().map(|x| x.min(1.0)).collect(),
+                partial_correlation: moments(sums, sweeps).0,
+                mcse: (widest / count).sqrt(),
+                converged,
+                sweeps,
+                draws,
+            });
+        }
+        done = done.max(allowed / widest).max(sweeps as f64 / settings.max_sweeps as f64);
+        progress(done.min(1.0));
+    }
+}
+
+/// The mean and the variance, over particles, of their own means.
+fn moments<'a>(
+    sums: impl ExactSizeIterator<Item = &'a Vec<f64>>,
+    sweeps: usize,
+) -> (Vec<f64>, Vec<f64>) {
+    let count = sums.len() as f64;
+    let (mut means, mut squares) = (Vec::new(), Vec::new());
+    for (seen, sums) in sums.enumerate() {
+        means.resize(sums.len(), 0.0);
+        squares.resize(sums.len(), 0.0);
+        for ((mean, square), sum) in means.iter_mut().zip(&mut squares).zip(sums) {
+            let value = sum / sweeps as f64;
+            let deviation = value - *mean;
+            *mean += deviation / (seen + 1) as f64;
+            *square += deviation * (value - *mean);
+        }
+    }
+    (means, squares.into_iter().map(|square| square / (count - 1.0)).collect())
+}
+
+/// The effective sample size of one chain, for the worst edge of probability 0.05 to 0.95.
+fn smallest_ess(probability: &[f64], spread: &[f64], sweeps: usize) -> Option<f64> {
+    let uncertain = probability.iter().zip(spread).filter(|(x, _)| (0.05..=0.95).contains(*x));
+    uncertain.map(|(x, spread)| (x * (1.0 - x) / spread).min(sweeps as f64)).reduce(f64::min)
+}

@@ -1,0 +1,115 @@
+//! The diagnostics and intervals of a detailed fit.
+
+use gaussnet_core::{Chart, ChartStyle, Graph, Line, NetworkId, Seed};
+use statrs::statistics::{Data, OrderStatistics, Statistics};
+
+use super::Fit;
+use super::connectivity::Connectivity;
+use super::degrees::{degree_distribution, matched_shapes, prior_degree_distributions};
+use super::prior::GraphPrior;
+
+/// The central 95% interval of some draws.
+pub fn interval(draws: Vec<f64>) -> [f64; 2] {
+    let mut draws = Data::new(draws);
+    [draws.quantile(0.025), draws.quantile(0.975)]
+}
+
+/// Every chart that these fits have. `quick` holds each group's shrinkage estimate.
+pub fn charts(fits: &[Fit], quick: &[Graph], joint: bool, seed: Seed) -> Vec<Chart> {
+    let degrees = degrees(fits, quick, seed);
+    let log_log = log_log(&degrees);
+    let mut charts = vec![connectivity(fits)];
+    charts.extend(joint.then(|| coefficients(&fits[0])));
+    charts.extend([degrees, log_log, ess(fits)]);
+    charts.retain(|chart| !chart.lines.is_empty());
+    charts
+}
+
+fn chart(name: &str, title: &str, axes: [&str; 2], style: ChartStyle, lines: Vec<Line>) -> Chart {
+    let [x_label, y_label] = axes.map(String::from);
+    Chart { name: name.into(), title: title.into(), x_label, y_label, style, lines }
+}
+
+fn group(k: usize) -> String {
+    NetworkId::Group(k).to_string()
+}
+
+fn ess(fits: &[Fit]) -> Chart {
+    let line = |fit: &Fit| Line {
+        label: if fit.groups.len() == 1 { group(fit.groups.start) } else { "all groups".into() },
+        x: fit.steps.iter().map(|step| libm::log10(step.temperature)).collect(),
+        y: fit.steps.iter().map(|step| step.ess).collect(),
+        ..Line::default()
+    };
+    let title = "Effective sample size at each temperature, before resampling";
+    let axes = ["log10 temperature", "ESS / particles"];
+    chart("ess", title, axes, ChartStyle::Marked, fits.iter().map(line).collect())
+}
+
+/// The posterior mean and interval of one quantity per node.
+fn by_node(fit: &Fit, label: String, value: impl Fn(&Connectivity, usize) -> f64) -> Line {
+    let draws = &fit.averages.draws;
+    let mut line = Line { label, ..Line::default() };
+    for i in 0..draws[0].connectivity.beta.len() {
+        let values: Vec<f64> = draws.iter().map(|draw| value(&draw.connectivity, i)).collect();
+        line.x.push(i as f64);
+        line.y.push(values.iter().mean());
+        line.interval.push(interval(values));
+    }
+    line
+}
+
+fn connectivity(fits: &[Fit]) -> Chart {
+    let mut lines = Vec::new();
+    for fit in fits.iter().filter(|fit| matches!(fit.prior, GraphPrior::Multiplicative(_))) {
+        for (own, k) in fit.groups.clone().enumerate() {
+            lines.push(by_node(fit, group(k), |draw, i| draw.groups[own][i].pi));
+        }
+    }
+    let title = "Each variable's connectivity π: posterior mean and 95% interval";
+    chart("connectivity", title, ["Variable", "Connectivity π"], ChartStyle::ByVariable, lines)
+}
+
+fn coefficients(fit: &Fit) -> Chart {
+    let covariates = fit.averages.draws[0].connectivity.beta[0].len();
+    let line = |q| by_node(fit, format!("covariate {}", q + 1), |draw, i| draw.beta[i][q]);
+    let title = "Each covariate's effect β on logit connectivity: posterior mean and 95% interval";
+    let lines = (0..covariates).map(line).collect();
+    chart("coefficients", title, ["Variable", "Coefficient β"], ChartStyle::ByVariable, lines)
+}
+
+fn degrees(fits: &[Fit], quick: &[Graph], seed: Seed) -> Chart {
+    let p = quick[0].p();
+    let priors = fits.iter().flat_map(|fit| prior_degree_distributions(&fit.prior, p, seed));
+    let mut lines = Vec::new();
+    for (k, (prior, graph)) in priors.zip(quick).enumerate() {
+        let [a, b] = matched_shapes(graph);
+        let matched = prior_degree_distributions(&GraphPrior::multiplicative(a, b), p, seed);
+        let line = |label: &str, y: &[f64]| Line {
+            panel: group(k),
+            label: label.into(),
+            x: (0..p).map(|degree| degree as f64).collect(),
+            y: y.to_vec(),
+            interval: Vec::new(),
+        };
+        lines.push(line("shrinkage estimate", &degree_distribution(graph)));
+        lines.push(line("prior", &prior));
+        if matched[0] != prior {
+            lines.push(line("matched prior", &matched[0]));
+        }
+    }
+    let title = "Degrees under the prior, in a shrinkage estimate of the network, and under the \
+                 multiplicative prior matched to that estimate";
+    chart("degrees", title, ["Degree", "Share of variables"], ChartStyle::Marked, lines)
+}
+
+fn log_log(degrees: &Chart) -> Chart {
+    let positive = |line: &Line| {
+        let points = line.x.iter().zip(&line.y).filter(|&(&x, &y)| x > 0.0 && y > 0.0);
+        let (x, y) = points.unzip();
+        Line { x, y, ..line.clone() }
+    };
+    let lines = degrees.lines.iter().map(positive).filter(|line| !line.x.is_empty()).collect();
+    let title = "The degree distributions on logarithmic axes, where a power law is straight";
+    chart("degrees-log-log", title, ["Degree", "Share of variables"], ChartStyle::LogLog, lines)
+}

@@ -1,0 +1,214 @@
+//! The Markov kernel for one group's graph and precision matrix.
+//!
+//! A sweep visits each node, proposes to flip each of its edges, and then redraws its column of K.
+//! Keeping K in the state removes the posterior normalising constant from the odds of a flip.
+//! The ratio of prior constants remains, and comes from an auxiliary matrix that follows the
+//! graph under the prior alone.
+
+mod bayes_factor;
+mod column;
+mod constant_ratio;
+mod square;
+
+use std::f64::consts::TAU;
+
+use fearless_simd::{Level, Simd, dispatch};
+use gaussnet_core::{Graph, Rng, Scatter, pair_index, pairs};
+use rand::RngExt;
+
+use self::bayes_factor::BayesFactors;
+use self::column::{Column, GWishart};
+use self::constant_ratio::{Canonical, ConstantRatio, Ends};
+use self::square::Square;
+use super::nodes::Adjacency;
+use super::prior::EdgeOdds;
+
+/// Gibbs sweeps that take a matrix from the identity to a draw from the prior.
+const PRIOR_SWEEPS: usize = 20;
+
+/// One group's part of a particle.
+#[derive(Clone)]
+pub struct State {
+    pub graph: Adjacency,
+    precision: Square,
+    covariance: Square,
+    /// The inverse of a draw from the prior on `graph`.
+    auxiliary: Square,
+}
+
+impl State {
+    /// The Gaussian log likelihood, or NaN if the arithmetic has broken down.
+    pub fn log_likelihood(&self, data: &Scatter) -> f64 {
+        let p = self.graph.p();
+        let mut factor = self.precision.clone();
+        dispatch!(Level::new(), simd => factor.eliminate(simd, 0..p, p));
+        let log_det: f64 = (0..p).map(|i| libm::log(factor[i][i] / TAU)).sum();
+        let row = |i| self.precision[i].iter().zip(data.matrix.col_as_slice(i)).map(|(k, s)| k * s);
+        0.5 * (data.n as f64 * log_det - (0..p).flat_map(row).sum::<f64>())
+    }
+
+    /// The partial correlations, in pair order.
+    pub fn partial_correlations(&self) -> impl Iterator<Item = f64> {
+        pairs(self.graph.p()).map(|(i, j)| self.partial_correlation(i, j))
+    }
+
+    /// Adds the partial correlations to `sums`, in pair order.
+    pub fn add_partial_correlations(&self, sums: &mut [f64]) {
+        let p = self.graph.p();
+        for i in 0..p {
+            for j in self.graph.neighbours(i).filter(|&j| j > i) {
+                sums[pair_index(p, i, j)] += self.partial_correlation(i, j);
+            }
+        }
+    }
+
+    fn partial_correlation(&self, i: usize, j: usize) -> f64 {
+        let k = &self.precision;
+        0.0 - k[i][j] / (k[i][i] * k[j][j]).sqrt()
+    }
+}
+
+/// Scratch space for one thread.
+pub struct Workspace {
+    column: Column,
+    factors: BayesFactors,
+    canonical: Canonical,
+    /// For each pair, the mean of its two conditional edge probabilities in the last sweep.
+    pub edge_probability: Vec<f64>,
+}
+
+impl Workspace {
+    pub fn new(p: usize) -> Self {
+        Self {
+            column: Column::new(p),
+            factors: BayesFactors::new(p),
+            canonical: Canonical::new(p),
+            edge_probability: vec![0.0; gaussnet_core::pair_count(p)],
+        }
+    }
+}
+
+/// The kernel of one group at one temperature.
+pub struct Kernel {
+    p: usize,
+    delta: f64,
+    exchange_sweeps: usize,
+    prior: GWishart,
+    target: GWishart,
+    ratio: ConstantRatio,
+}
+
+impl Kernel {
+    /// The kernel at temperature zero.
+    pub fn new(p: usize, delta: f64, exchange_sweeps: usize) -> Self {
+        let (prior, target) = (GWishart::prior(p, delta), GWishart::prior(p, delta));
+        Self { p, delta, exchange_sweeps, prior, target, ratio: ConstantRatio::new(p, delta) }
+    }
+
+    pub fn set_temperature(&mut self, data: &Scatter, temperature: f64) {
+        self.target = GWishart::tempered(self.delta, data, temperature);
+    }
+
+    /// A state on this graph whose two matrices are independent draws from the prior.
+    pub fn draw_from_prior(&self, graph: &Graph, work: &mut Workspace, rng: &mut Rng) -> State {
+        let graph = Adjacency::of(graph);
+        let [mut precision, mut covariance, mut auxiliary] =
+            std::array::from_fn(|_| Square::identity(self.p));
+        for matrix in [&mut auxiliary, &mut covariance] {
+            for j in (0..self.p).cycle().take(PRIOR_SWEEPS * self.p) {
+                self.redraw_under_prior(matrix, &graph, j, &mut work.column, rng);
+                work.column.store(&mut precision, j, self.p);
+            }
+        }
+        State { graph, precision, covariance, auxiliary }
+    }
+
+    /// Updates every node's edges and column.
+    pub fn sweep(&self, state: &mut State, odds: EdgeOdds, work: &mut Workspace, rng: &mut Rng) {
+        work.edge_probability.fill(0.0);
+        for j in 0..self.p {
+            dispatch!(Level::new(), simd => {
+                work.column.remove(simd, &mut state.covariance, j, self.p);
+                self.flip_edges(simd, state, (j, odds), work, rng);
+                let node = (j, state.graph.neighbours(j));
+                work.column.draw(simd, &mut state.covariance, node, &self.target, rng);
+                work.column.store(&mut state.precision, j, self.p);
+            });
+            self.redraw_under_prior(&mut state.auxiliary, &state.graph, j, &mut work.column, rng);
+        }
+    }
+
+    /// Offers each edge at node `j` a flip, with Barker's acceptance probability.
+    #[inline(always)]
+    fn flip_edges<S: Simd>(
+        &self,
+        simd: S,
+        state: &mut State,
+        (j, prior_odds): (usize, EdgeOdds),
+        work: &mut Workspace,
+        rng: &mut Rng,
+    ) {
+        work.factors.reset(&state.covariance, &self.target.rate, j, self.p);
+        for i in state.graph.neighbours(j) {
+            work.factors.flip(simd, &state.covariance, i);
+        }
+        let mut edges = state.graph.edge_count();
+        for i in (0..self.p).filter(|&i| i != j) {
+            let was_present = state.graph.neighbours(j).has(i);
+            edges -= usize::from(was_present);
+            let odds = prior_odds.of(i, j, edges) * work.factors.of(i);
+            let ends = Ends::of(&state.graph, i, j);
+            let [least, most] = self.ratio.bounds(ends);
+            let uniform: f64 = rng.random();
+            let wins = |ratio: f64| odds * ratio * (1.0 - uniform) > uniform;
+
+            let mut present = wins(least);
+            let mut probability = odds * least / (1.0 + odds * least);
+            if wins(most) && !present {
+                let fresh = self.draw_for_exchange(state, (i, j), &mut work.column, rng);
+                let auxiliary = fresh.as_ref().unwrap_or(&state.auxiliary);
+                present = wins(self.ratio.given(simd, auxiliary, ends, &mut work.canonical));
+                probability += f64::from(present);
+            }
+            work.edge_probability[pair_index(self.p, i, j)] += probability / 2.0;
+            edges += usize::from(present);
+            if present != was_present {
+                state.graph.flip(i, j);
+                work.factors.flip(simd, &state.covariance, i);
+            }
+        }
+    }
+
+    /// The auxiliary matrix after `exchange_sweeps` under the proposed graph, if any are asked for.
+    fn draw_for_exchange(
+        &self,
+        state: &State,
+        (i, j): (usize, usize),
+        column: &mut Column,
+        rng: &mut Rng,
+    ) -> Option<Square> {
+        (self.exchange_sweeps > 0).then(|| {
+            let (mut proposed, mut matrix) = (state.graph.clone(), state.auxiliary.clone());
+            proposed.flip(i, j);
+            // Column j comes first: it alone does not yet have the proposed graph's zeros.
+            for node in (0..self.p).cycle().skip(j).take(self.exchange_sweeps * self.p) {
+                self.redraw_under_prior(&mut matrix, &proposed, node, column, rng);
+            }
+            matrix
+        })
+    }
+
+    fn redraw_under_prior(
+        &self,
+        covariance: &mut Square,
+        graph: &Adjacency,
+        j: usize,
+        column: &mut Column,
+        rng: &mut Rng,
+    ) {
+        dispatch!(Level::new(), simd => {
+            column.remove(simd, covariance, j, self.p);
+            column.draw(simd, covariance, (j, graph.neighbours(j)), &self.prior, rng);
+        });
+    }
+}
