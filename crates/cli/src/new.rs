@@ -1,0 +1,8 @@
+//! `new`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<()> {
+    anyhow::bail!("not available yet")
+}

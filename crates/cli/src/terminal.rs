@@ -1,0 +1,29 @@
+//! Results go to standard output; logs and errors go to standard error.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use tracing::Level;
+
+/// Sends `tracing` events to standard error, with the time unless a person is watching.
+pub fn start_logging(quiet: bool) {
+    let level = if quiet { Level::WARN } else { Level::INFO };
+    let log =
+        tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(level).with_target(false);
+    if io::stderr().is_terminal() { log.without_time().init() } else { log.init() }
+}
+
+/// Prints a result, ending in one newline. A reader that has left, as `head` does, is no error.
+pub fn print(text: impl Display) -> anyhow::Result<()> {
+    match writeln!(io::stdout(), "{}", text.to_string().trim_end()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Shows an error with its causes, and gives the exit status.
+pub fn fail(error: &anyhow::Error) -> ExitCode {
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
