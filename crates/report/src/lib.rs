@@ -1,18 +1,20 @@
 //! Tables, figures and HTML reports for gaussnet. Nothing here runs a sampler.
 //!
-//! [`write_study`] renders a simulation study. It is built from parts that any command can use:
-//! a [`Table`], a [`Figure`], and a [`Page`] that holds both. Each part takes plain text and
-//! escapes it for its own format.
+//! [`write_study`] renders a simulation study, and an [`Analysis`] the answer on a user's data.
+//! Both are built from parts that any command can use: a [`Table`], a [`Figure`], and a [`Page`]
+//! that holds them. Each part takes plain text and escapes it for its own format.
 
+mod analysis;
+mod error;
 mod figure;
-mod files;
 mod page;
 mod study;
 mod table;
 mod words;
 
 pub use figure::{Figure, Names, write_figures};
-pub use files::{Error, Result};
+pub use analysis::{Analysis, Fitted};
+pub use error::{Error, Result};
 pub use page::{Block, Page, Section};
 pub use study::{study_tables, write_study};
 pub use table::{Row, Rows, Table};

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use gaussnet_tables::frame::write_bytes;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 use serde::Serialize;
 
-use crate::files::write;
 use crate::{Error, Figure, Result, Table};
 
 /// A report. Every string is plain text.
@@ -104,6 +104,6 @@ impl Page {
         let html = Environment::new()
             .render_named_str("page.html", include_str!("../templates/page.html"), page)
             .map_err(|error| Error::Render(format!("report.html: {error}")))?;
-        write(&dir.join("report.html"), html)
+        Ok(write_bytes(&dir.join("report.html"), html)?)
     }
 }

@@ -141,6 +141,19 @@ impl Canvas {
         })));
     }
 
+    pub fn rectangle(&mut self, corner: Xy, size: Xy, fill: Rgb) {
+        self.0.add(Primitive::Rect {
+            x: snap(corner.0),
+            y: snap(corner.1),
+            width: snap(size.0),
+            height: snap(size.1),
+            fill: fill.into(),
+            stroke: None,
+            stroke_width: None,
+            opacity: None,
+        });
+    }
+
     pub fn circle(&mut self, centre: Xy, radius: f64, fill: Rgb, outline: Pen) {
         self.0.add(Primitive::Circle {
             cx: snap(centre.0),

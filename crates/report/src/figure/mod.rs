@@ -3,7 +3,10 @@
 mod axis;
 pub(crate) mod canvas;
 mod chart;
+pub(crate) mod heatmap;
+mod layout;
 pub(crate) mod legend;
+pub(crate) mod network;
 pub(crate) mod plot;
 
 use std::collections::BTreeSet;
@@ -11,11 +14,11 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use gaussnet_tables::frame::write_bytes;
 pub use chart::Names;
 use rayon::prelude::*;
 
 use self::canvas::Canvas;
-use crate::files::write;
 use crate::table::markdown::escape;
 use crate::words::slug;
 use crate::{Error, Result};
@@ -65,11 +68,11 @@ pub fn write_figures(figures: &[Figure], dir: &Path) -> Result<()> {
     let entries = figures.iter().zip(&names).map(|(figure, name)| {
         format!("\n![{name}]({name}.png)\n\n{} [SVG]({name}.svg)\n", escape(&figure.caption))
     });
-    write(&index, entries.fold(String::from(INDEX_TITLE), |text, entry| text + &entry))?;
+    write_bytes(&index, entries.fold(String::from(INDEX_TITLE), |text, entry| text + &entry))?;
     figures.par_iter().zip(&names).try_for_each(|(figure, name)| {
-        write(&dir.join(format!("{name}.svg")), figure.svg())?;
+        write_bytes(&dir.join(format!("{name}.svg")), figure.svg())?;
         let png = figure.canvas.png().map_err(|why| Error::Render(format!("{name}.png: {why}")))?;
-        write(&dir.join(format!("{name}.png")), png)
+        Ok(write_bytes(&dir.join(format!("{name}.png")), png)?)
     })
 }
 

@@ -11,11 +11,11 @@ mod tables;
 
 use std::path::Path;
 
+use gaussnet_tables::frame::write_bytes;
 use gaussnet_core::results::StudyResults;
 
 use self::grid::Grid;
 use self::tables::Tables;
-use crate::files::write;
 use crate::table::{latex, markdown};
 use crate::words::{join, one_line};
 use crate::{Result, write_figures};
@@ -33,8 +33,8 @@ pub fn write_study(results: &StudyResults, dir: &Path) -> Result<()> {
     let mut opening = Vec::from_iter(grid.incomplete());
     opening.extend([grid.origin(), measures::key(&tables.metrics)]);
     opening.extend(published::agreement(results));
-    write(&dir.join("tables.md"), markdown::document(grid.title(), &opening, &all))?;
-    write(&dir.join("tables.tex"), latex::document(grid.title(), &opening, &all))?;
+    write_bytes(&dir.join("tables.md"), markdown::document(grid.title(), &opening, &all))?;
+    write_bytes(&dir.join("tables.tex"), latex::document(grid.title(), &opening, &all))?;
 
     let figures = figures::draw(&grid);
     write_figures(&figures.all(), dir)?;
