@@ -12,9 +12,9 @@ mod study;
 mod table;
 mod words;
 
-pub use figure::{Figure, Names, write_figures};
 pub use analysis::{Analysis, Fitted};
 pub use error::{Error, Result};
+pub use figure::{Figure, Names, write_figures};
 pub use page::{Block, Page, Section};
 pub use study::{study_tables, write_study};
 pub use table::{Row, Rows, Table};

@@ -19,7 +19,10 @@ fn table<'a>(columns: impl IntoIterator<Item = (&'a str, Column)>) -> Table {
     Table { columns: columns.into_iter().map(|(name, column)| (name.into(), column)).collect() }
 }
 
-fn ends(analysis: &Analysis, pairs: impl Iterator<Item = Pair> + Clone) -> [(&'static str, Column); 2] {
+fn ends(
+    analysis: &Analysis,
+    pairs: impl Iterator<Item = Pair> + Clone,
+) -> [(&'static str, Column); 2] {
     let name = |i: usize| Some(analysis.data.variables[i].clone());
     [
         ("from", Column::Text(pairs.clone().map(|pair| name(pair.from)).collect())),
@@ -30,7 +33,9 @@ fn ends(analysis: &Analysis, pairs: impl Iterator<Item = Pair> + Clone) -> [(&'s
 /// Every pair, once per network.
 fn edges(analysis: &Analysis, key: &str, networks: &[(String, &Network)]) -> Option<Table> {
     networks.first()?;
-    let rows = networks.iter().flat_map(|(name, net)| analysis.pairs().map(move |pair| (name, *net, pair)));
+    let rows = networks
+        .iter()
+        .flat_map(|(name, net)| analysis.pairs().map(move |pair| (name, *net, pair)));
     let numbers = |value: fn(&Network, Pair) -> Option<f64>| {
         Column::Float(rows.clone().map(|(_, network, pair)| value(network, pair)).collect())
     };
@@ -52,7 +57,8 @@ fn edges(analysis: &Analysis, key: &str, networks: &[(String, &Network)]) -> Opt
 fn differences(analysis: &Analysis) -> Option<Table> {
     let difference = analysis.difference()?;
     let pairs = analysis.ranked(difference);
-    let numbers = |values: &Vec<f64>| Column::Float(pairs.iter().map(|p| Some(values[p.index])).collect());
+    let numbers =
+        |values: &Vec<f64>| Column::Float(pairs.iter().map(|p| Some(values[p.index])).collect());
     let flags = |flags: &[bool]| Column::Bool(pairs.iter().map(|p| Some(flags[p.index])).collect());
     let model = analysis.model.as_ref().filter(|_| analysis.test.is_some());
     let models_own = model.and_then(|model| model.estimate.difference.as_ref());

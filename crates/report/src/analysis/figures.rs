@@ -20,7 +20,8 @@ pub fn networks(analysis: &Analysis) -> Vec<Figure> {
         .then(|| format!(" The first {MOST_PANELS} of {} groups are shown.", groups.len()));
     groups.truncate(MOST_PANELS);
     let differing = analysis.difference().map(|difference| &difference.graph);
-    let subject = if groups.len() == 1 { "The network." } else { "Each group's network, on one layout." };
+    let subject =
+        if groups.len() == 1 { "The network." } else { "Each group's network, on one layout." };
     let mut figures = vec![
         graphs(analysis, "networks", subject, &groups, differing),
         heat_maps(analysis, &groups, differing),
@@ -67,7 +68,11 @@ fn graphs(
     Figure::new(name, join(caption, " "), Networks { panels, variables, labels, differing }.draw())
 }
 
-fn heat_maps(analysis: &Analysis, groups: &[(String, &Network)], differing: Option<&Graph>) -> Figure {
+fn heat_maps(
+    analysis: &Analysis,
+    groups: &[(String, &Network)],
+    differing: Option<&Graph>,
+) -> Figure {
     let indicators = |graph: &Graph| graph.flags().iter().map(|&flag| f64::from(flag)).collect();
     let map = |(name, network): &(String, &Network)| Map {
         title: name.clone(),

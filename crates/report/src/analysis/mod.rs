@@ -77,7 +77,8 @@ impl Analysis {
             // The user may have removed it already.
             let _ = fs::remove_file(dir.join(file));
         }
-        let (tables, pictures) = rayon::join(|| self.write_tables(dir), || self.write_pictures(dir));
+        let (tables, pictures) =
+            rayon::join(|| self.write_tables(dir), || self.write_pictures(dir));
         let mut files = tables?;
         pictures?;
         write_bytes(&dir.join("networks.graphml"), graphml::document(self))?;

@@ -22,7 +22,9 @@ pub fn page(analysis: &Analysis, networks: Vec<Figure>, diagnostics: Vec<Figure>
 
     let title = match analysis.test {
         Some(_) => format!("Networks of {} and {}", analysis.group_name(0), analysis.group_name(1)),
-        None => format!("A network analysis of {}", counted(analysis.data.variables.len(), "variable")),
+        None => {
+            format!("A network analysis of {}", counted(analysis.data.variables.len(), "variable"))
+        }
     };
     Page {
         title,
@@ -41,12 +43,14 @@ pub fn page(analysis: &Analysis, networks: Vec<Figure>, diagnostics: Vec<Figure>
 
 /// One network's edges, strongest first.
 fn edges(analysis: &Analysis, name: &str, network: &Network) -> Option<Table> {
-    let mut pairs: Vec<Pair> = analysis.pairs().filter(|pair| network.graph.flags()[pair.index]).collect();
+    let mut pairs: Vec<Pair> =
+        analysis.pairs().filter(|pair| network.graph.flags()[pair.index]).collect();
     let strength = |pair: Pair| at(&network.partial_correlation, pair).unwrap_or(0.0).abs();
     pairs.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
     let shown = |value: Option<f64>| value.map(|x| fixed(x, 2)).unwrap_or_default();
     let row = |&pair: &Pair| {
-        let interval = at(&network.interval, pair).map(|ends| ends.map(|x| fixed(x, 2)).join(" to "));
+        let interval =
+            at(&network.interval, pair).map(|ends| ends.map(|x| fixed(x, 2)).join(" to "));
         vec![
             analysis.data.variables[pair.from].clone(),
             analysis.data.variables[pair.to].clone(),

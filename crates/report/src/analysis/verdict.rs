@@ -43,7 +43,11 @@ impl Analysis {
                 fixed(probability, 3),
             )
         });
-        let findings = [self.test.as_ref().map(|test| self.basis(test)), self.where_they_differ(), probability];
+        let findings = [
+            self.test.as_ref().map(|test| self.basis(test)),
+            self.where_they_differ(),
+            probability,
+        ];
         findings.into_iter().flatten().collect()
     }
 
@@ -51,8 +55,10 @@ impl Analysis {
         let scheme = if self.data.paired { "swaps within pairs" } else { "relabels the subjects" };
         let caution = match test.estimate.differential {
             Some(true) => "",
-            _ => " It does not show that they are the same: `gaussnet power` tells how many \
-                  subjects a difference would need.",
+            _ => {
+                " It does not show that they are the same: `gaussnet power` tells how many \
+                  subjects a difference would need."
+            }
         };
         format!("This is from a permutation test that {scheme}.{caution}")
     }
@@ -78,11 +84,14 @@ impl Analysis {
         let sizes = match &data.groups[..] {
             [only] => counted(only.ids.len(), "subject"),
             [first, ..] if data.paired => {
-                let names = join(data.groups.iter().map(|group| format!("“{}”", group.name)), " and ");
+                let names =
+                    join(data.groups.iter().map(|group| format!("“{}”", group.name)), " and ");
                 format!("{}, each in {names}", counted(first.ids.len(), "subject"))
             }
             groups => {
-                let size = |g: &gaussnet_tables::dataset::Group| format!("{} in “{}”", counted(g.ids.len(), "subject"), g.name);
+                let size = |g: &gaussnet_tables::dataset::Group| {
+                    format!("{} in “{}”", counted(g.ids.len(), "subject"), g.name)
+                };
                 join(groups.iter().map(size), ", ")
             }
         };
@@ -102,7 +111,8 @@ impl Analysis {
     pub(super) fn convergence(&self) -> Option<(bool, String)> {
         let Convergence { converged, r_hat, ess } = self.model.as_ref()?.estimate.convergence?;
         let r_hat = r_hat.map(|r_hat| format!("largest R-hat {}", fixed(r_hat, 3)));
-        let ess = ess.map(|ess| format!("smallest effective sample size {}", thousands(ess as usize)));
+        let ess =
+            ess.map(|ess| format!("smallest effective sample size {}", thousands(ess as usize)));
         let evidence = match join(r_hat.into_iter().chain(ess), ", ") {
             evidence if evidence.is_empty() => evidence,
             evidence => format!(" ({evidence})"),
@@ -129,7 +139,11 @@ impl Analysis {
             let values = groups.iter().map(|(_, network)| at(&network.partial_correlation, pair));
             let values = values.chain([Some(difference.change[pair.index])]);
             let values = values.map(|value| value.map(|x| fixed(x, 2)).unwrap_or_default());
-            names.into_iter().chain(values).chain(at(&difference.q_value, pair).map(number)).collect()
+            names
+                .into_iter()
+                .chain(values)
+                .chain(at(&difference.q_value, pair).map(number))
+                .collect()
         });
         let mut table = Table::new("Partial correlations that differ", &header, rows);
         if self.test.is_some() && !groups.is_empty() {
@@ -145,12 +159,21 @@ impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let prose = |text: &String| wrapped(text, 100) + "\n";
         let mut parts = vec![prose(&self.subjects())];
-        parts.push(one_line(&self.verdict()) + "\n" + &String::from_iter(self.findings().iter().map(prose)));
+        parts.push(
+            one_line(&self.verdict())
+                + "\n"
+                + &String::from_iter(self.findings().iter().map(prose)),
+        );
         parts.extend(self.differing_table(MOST_PRINTED).map(|table| table.to_string()));
-        let edges = self.networks().map(|(name, net)| format!("{} in “{name}”", thousands(net.graph.edge_count())));
-        let edges = Some(join(edges, ", ")).filter(|edges| self.test.is_some() && !edges.is_empty());
+        let edges = self
+            .networks()
+            .map(|(name, net)| format!("{} in “{name}”", thousands(net.graph.edge_count())));
+        let edges =
+            Some(join(edges, ", ")).filter(|edges| self.test.is_some() && !edges.is_empty());
         let closing = edges.map(|edges| format!("Edges: {edges}.")).into_iter();
-        parts.push(closing.chain(self.convergence().map(|c| c.1)).map(|text| prose(&text)).collect());
+        parts.push(
+            closing.chain(self.convergence().map(|c| c.1)).map(|text| prose(&text)).collect(),
+        );
         f.write_str(&join(parts, "\n"))
     }
 }

@@ -75,7 +75,8 @@ impl HeatMaps<'_> {
         let bottom = step.1 * self.maps.len().div_ceil(columns) as f64;
         let width = (step.0 * columns as f64).max(500.0);
         let left = (width - step.0 * columns as f64) / 2.0 + margin;
-        let largest = self.maps.iter().flat_map(|map| &map.below).fold(0.1, |a: f64, b| a.max(b.abs()));
+        let largest =
+            self.maps.iter().flat_map(|map| &map.below).fold(0.1, |a: f64, b| a.max(b.abs()));
         let limit = (10.0 * largest).ceil() / 10.0;
 
         let mut canvas = Canvas::new(width, bottom + 58.0);
@@ -103,8 +104,12 @@ impl HeatMaps<'_> {
 
     fn draw_squares(&self, canvas: &mut Canvas, map: &Map, corner: Xy, cell: f64, limit: f64) {
         let squares = self.squares();
-        let at = |row: usize, column: usize| (corner.0 + cell * column as f64, corner.1 + cell * row as f64);
-        for (k, (below, above)) in self.pool(&map.below).iter().zip(self.pool(&map.above)).enumerate() {
+        let at = |row: usize, column: usize| {
+            (corner.0 + cell * column as f64, corner.1 + cell * row as f64)
+        };
+        for (k, (below, above)) in
+            self.pool(&map.below).iter().zip(self.pool(&map.above)).enumerate()
+        {
             let (row, column) = (k / squares, k % squares);
             if above >= FAINTEST {
                 canvas.rectangle(at(column, row), (cell, cell), INK.tint(above));
@@ -116,7 +121,13 @@ impl HeatMaps<'_> {
     }
 }
 
-fn colour_bar(canvas: &mut Canvas, at: Xy, title: &str, ends: [f64; 2], colour: impl Fn(f64) -> Rgb) {
+fn colour_bar(
+    canvas: &mut Canvas,
+    at: Xy,
+    title: &str,
+    ends: [f64; 2],
+    colour: impl Fn(f64) -> Rgb,
+) {
     let ((x, y), steps, step) = ((at.0.round(), at.1), 15, 12.0);
     let width = f64::from(steps) * step;
     canvas.text((x + width / 2.0, y + 10.0), title, Font::LABEL, Anchor::Middle);

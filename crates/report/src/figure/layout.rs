@@ -111,7 +111,8 @@ mod tests {
     fn joined_nodes_are_placed_near_each_other() {
         let scrambled = Graph::from_fn(101, |i, j| [37, 64].contains(&(j - i)));
         let places = spread(&scrambled);
-        let mean = scrambled.edges().map(|(i, j)| distance(places[i], places[j])).sum::<f64>() / 101.0;
+        let mean =
+            scrambled.edges().map(|(i, j)| distance(places[i], places[j])).sum::<f64>() / 101.0;
         assert!(mean < 0.25, "{mean}");
     }
 

@@ -14,8 +14,8 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use gaussnet_tables::frame::write_bytes;
 pub use chart::Names;
+use gaussnet_tables::frame::write_bytes;
 use rayon::prelude::*;
 
 use self::canvas::Canvas;

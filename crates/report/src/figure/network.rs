@@ -60,7 +60,14 @@ impl<'a> Networks<'a> {
         let class: Vec<_> = (0..p).map(class_of).collect();
         let font = Font { size: if p > 36 { 9 } else { 11 }, colour: INK };
         if p > MOST_NAMED {
-            return Nodes { places: spread(&union), classes, class, names: Vec::new(), font, radius: 225.0 };
+            return Nodes {
+                places: spread(&union),
+                classes,
+                class,
+                names: Vec::new(),
+                font,
+                radius: 225.0,
+            };
         }
         let names = self.variables.iter().map(|name| shorten(name, 20)).collect();
         let radius = (80.0 + 2.5 * p as f64).min(170.0);
@@ -89,7 +96,8 @@ impl<'a> Networks<'a> {
         let nodes = self.nodes();
         let longest = nodes.names.iter().map(|name| nodes.font.width(name)).fold(0.0, f64::max);
         let side = 2.0 * (nodes.radius + longest + 16.0);
-        let columns = if matches!(self.panels.len(), 3 | 5..) { 3 } else { self.panels.len().min(2) };
+        let columns =
+            if matches!(self.panels.len(), 3 | 5..) { 3 } else { self.panels.len().min(2) };
         let width = (columns as f64 * side).max(420.0);
         let bottom = self.panels.len().div_ceil(columns) as f64 * (side + TITLE);
         let [edges, classes] = self.legend(&nodes, width);
@@ -112,7 +120,8 @@ impl<'a> Networks<'a> {
 
     fn draw_edges(&self, canvas: &mut Canvas, network: &Network, nodes: &Nodes, centre: Xy) {
         let (p, graph) = (self.variables.len(), &network.graph);
-        let drawn = self.differing.map_or_else(|| graph.clone(), |differing| differing.union(graph));
+        let drawn =
+            self.differing.map_or_else(|| graph.clone(), |differing| differing.union(graph));
         let edge = |(i, j)| {
             let values = network.partial_correlation.as_ref();
             let strength = values.map_or(0.3, |values| values[pair_index(p, i, j)]);
@@ -148,7 +157,13 @@ impl Nodes<'_> {
             let (x, y) = self.places[i];
             let (anchor, side) = if x < 0.0 { (Anchor::End, -1.0) } else { (Anchor::Start, 1.0) };
             let degrees = libm::atan2(side * y, side * x).to_degrees();
-            canvas.turned_text(self.pixel(i, centre, radius + 6.0), name, self.font, anchor, degrees);
+            canvas.turned_text(
+                self.pixel(i, centre, radius + 6.0),
+                name,
+                self.font,
+                anchor,
+                degrees,
+            );
         }
     }
 }

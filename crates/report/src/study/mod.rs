@@ -11,8 +11,8 @@ mod tables;
 
 use std::path::Path;
 
-use gaussnet_tables::frame::write_bytes;
 use gaussnet_core::results::StudyResults;
+use gaussnet_tables::frame::write_bytes;
 
 use self::grid::Grid;
 use self::tables::Tables;
