@@ -109,3 +109,15 @@ pub struct Convergence {
     /// The smallest effective sample size among them.
     pub ess: Option<f64>,
 }
+
+impl Convergence {
+    /// The worse of two in each respect.
+    #[must_use]
+    pub fn worst(self, other: Self) -> Self {
+        Self {
+            converged: self.converged && other.converged,
+            r_hat: self.r_hat.zip(other.r_hat).map(|(a, b)| a.max(b)),
+            ess: self.ess.zip(other.ess).map(|(a, b)| a.min(b)),
+        }
+    }
+}

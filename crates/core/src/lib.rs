@@ -4,6 +4,7 @@
 //! returns an [`Estimate`]. All randomness comes from a [`Seed`].
 
 mod chart;
+pub mod convergence;
 mod error;
 mod estimate;
 mod graph;
@@ -13,6 +14,7 @@ mod roles;
 mod sample;
 mod seed;
 mod settings;
+pub mod simd;
 pub mod table;
 pub mod transform;
 

@@ -1,0 +1,50 @@
+//! One network in one chain: a kernel, its prior, and its start.
+
+use gaussnet_core::{Matrix, Result, Rng, Scatter, Seed, pair_count};
+use rand::RngExt;
+use rand_distr::Beta;
+
+use super::{Kernel, Prior, Tuned};
+
+/// A kernel with its prior, whose edge probability may itself be drawn.
+pub(crate) struct Sampler {
+    pub kernel: Kernel,
+    pub prior: Prior,
+    /// Present when π has a uniform prior instead of a fixed value.
+    learner: Option<Rng>,
+}
+
+impl Sampler {
+    /// Chain number `chain` on data that are already on the tuned scale.
+    pub fn new(tuned: &Tuned, data: &Scatter, chain: usize, seed: Seed) -> Result<Self> {
+        let mut rng = seed.child("start").rng();
+        let mut kernel = Kernel::new(&start(data, &tuned.prior, chain, &mut rng), seed)?;
+        kernel.observe(&data.matrix, data.n);
+        Ok(Self { kernel, prior: tuned.prior, learner: tuned.learns_pi.then_some(rng) })
+    }
+
+    pub fn sweep(&mut self, keep: bool) -> Result<()> {
+        self.kernel.sweep(&self.prior, keep)?;
+        if let Some(rng) = &mut self.learner {
+            let edges = self.kernel.edges() as f64;
+            let others = pair_count(self.kernel.p()) as f64 - edges;
+            let posterior = Beta::new(1.0 + edges, 1.0 + others).expect("counts are positive");
+            self.prior.pi = rng.sample(posterior).clamp(1e-9, 1.0 - 1e-9);
+        }
+        Ok(())
+    }
+}
+
+/// The first chain starts from the empty network that fits the variances. Later ones start from
+/// random dense networks, in turn larger and smaller than that.
+fn start(data: &Scatter, prior: &Prior, chain: usize, rng: &mut Rng) -> Matrix {
+    let p = data.matrix.nrows();
+    let size = [1.0, 8.0, 0.125, 32.0][chain % 4];
+    let spread = if chain == 0 { 0.0 } else { (3.0 / p as f64).sqrt() };
+    let loadings: Vec<f64> = (0..p).map(|_| spread * rng.random_range(-1.0..1.0)).collect();
+    let precision = |j: usize| data.n as f64 / (data.matrix[(j, j)] + 2.0 * prior.diagonal_rate);
+    let roots: Vec<f64> = (0..p).map(|j| (size * precision(j)).sqrt()).collect();
+    Matrix::from_fn(p, p, |i, j| {
+        roots[i] * roots[j] * (f64::from(i == j) + loadings[i] * loadings[j])
+    })
+}

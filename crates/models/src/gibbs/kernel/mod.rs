@@ -1,0 +1,192 @@
+//! A Gibbs sampler for the spike-and-slab posterior that costs O(p³) a sweep.
+//!
+//! Wang (2015) draws column j of Ω as u ~ N(−Q⁻¹S_j, Q⁻¹) and ω_jj = γ + u'Mu, where M is the
+//! inverse of Ω without row and column j, Q = s·M + diag(1/ν²) and s = S_jj + 2r. This kernel has
+//! the same posterior, and never factorises Q:
+//!
+//! 1. M and w = Mu follow from Σ = Ω⁻¹ by a rank-one update.
+//! 2. Each edge indicator is drawn with its own u_i integrated out, and then u_i.
+//! 3. The entries that fell in the slab are drawn again as one block.
+//! 4. γ is drawn. Σ = M + xx'/γ, with x = w except x_j = −1, is left for the next column to form.
+
+mod column;
+mod slab;
+
+use fearless_simd::{Level, Simd};
+use gaussnet_core::linalg::inverse;
+use gaussnet_core::simd::{Lanes, Noise};
+use gaussnet_core::{Matrix, Result, Seed, vectorized};
+
+use super::Prior;
+use column::{Block, Column, Tile};
+
+/// Sweeps between fresh inversions of Ω, which remove the rounding error that Σ gathers.
+const REFRESH: usize = 200;
+
+/// One chain's precision matrix, and all the memory that a sweep needs.
+#[derive(Debug, Clone)]
+pub struct Kernel {
+    p: usize,
+    /// The last column's M, in tiles of four rows and four columns.
+    tiles: Vec<Tile>,
+    /// The last column's 1/γ.
+    closing: f64,
+    blocks: Vec<Block>,
+    /// Row j is u as column j last drew it, so the lower triangle is current between sweeps.
+    omega: Vec<Lanes>,
+    diagonal: Vec<f64>,
+    scatter: Vec<Lanes>,
+    n: usize,
+    /// Row j is each edge's probability given the rest of the state, when column j was drawn.
+    inclusion: Vec<[f32; 8]>,
+    slab: slab::Slab,
+    edges: usize,
+    sweeps: usize,
+    noise: Noise,
+    level: Level,
+}
+
+impl Kernel {
+    /// A chain at the positive definite `start`, with no data yet.
+    pub fn new(start: &Matrix, seed: Seed) -> Result<Self> {
+        let p = start.nrows();
+        let (vectors, pairs) = (p.div_ceil(4), p.div_ceil(8));
+        let mut kernel = Self {
+            p,
+            tiles: vec![Tile::default(); vectors * vectors],
+            closing: 0.0,
+            blocks: vec![Block::default(); 2 * pairs],
+            omega: vec![Lanes::default(); 4 * vectors * vectors],
+            diagonal: (0..p).map(|j| start[(j, j)]).collect(),
+            scatter: vec![Lanes::default(); p * vectors],
+            n: 0,
+            inclusion: vec![[0.0; 8]; p * pairs],
+            slab: slab::Slab::new(p),
+            edges: 0,
+            sweeps: 0,
+            noise: Noise::new(seed, p),
+            level: Level::new(),
+        };
+        pack(start, &mut kernel.omega);
+        (0..p).for_each(|j| kernel.omega[j * vectors + j / 4][j % 4] = 0.0);
+        kernel.refresh()?;
+        Ok(kernel)
+    }
+
+    /// Uses these vector instructions instead of the best that the processor has.
+    #[must_use]
+    pub fn with_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Sets the data: S = X'X, and the number of rows of X.
+    pub fn observe(&mut self, scatter: &Matrix, n: usize) {
+        pack(scatter, &mut self.scatter);
+        self.n = n;
+    }
+
+    /// Draws every column once. With `inclusion`, it also records [`Self::inclusion`].
+    pub fn sweep(&mut self, prior: &Prior, inclusion: bool) -> Result<()> {
+        vectorized!(self.level, simd => self.sweep_with(simd, prior, inclusion));
+        self.sweeps += 1;
+        if self.sweeps.is_multiple_of(REFRESH) || !self.diagonal.iter().sum::<f64>().is_finite() {
+            self.refresh()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sweep_with<S: Simd>(&mut self, simd: S, prior: &Prior, inclusion: bool) {
+        let (p, vectors, pairs) = (self.p, self.p.div_ceil(4), self.p.div_ceil(8));
+        let constants = column::Constants::new(prior);
+        let shape = self.n as f64 / 2.0 + 1.0;
+        self.edges = 0;
+        for j in 0..p {
+            let scatter = &self.scatter[j * vectors..][..vectors];
+            let s = scatter[j / 4][j % 4] + 2.0 * prior.diagonal_rate;
+            let gamma = self.noise.gamma(simd, shape) * 2.0 / s;
+            let (tiles, blocks) = (&mut self.tiles[..], &mut self.blocks[..]);
+            let mut column = Column { simd, j, p, vectors, s, scatter, tiles, blocks };
+            column.open(self.closing, &self.omega);
+            column.prepare(&constants, self.noise.take(simd, p));
+            column.scan(&constants, &mut self.slab);
+            if inclusion {
+                column.inclusion(&mut self.inclusion[j * pairs..][..pairs]);
+            }
+            self.edges += self.slab.entries().iter().filter(|&&i| i < j).count();
+            self.slab.redraw(&mut column, &constants, &mut self.noise);
+            self.diagonal[j] = gamma + column.close(&mut self.omega[j * vectors..][..vectors]);
+            self.closing = 1.0 / gamma;
+        }
+    }
+
+    fn refresh(&mut self) -> Result<()> {
+        let sigma = inverse(&self.precision()).map_err(|_| {
+            gaussnet_core::Error::failed(
+                "the precision matrix became singular: some variables are almost exact \
+                 combinations of others, or their scales are extreme",
+            )
+        })?;
+        let vectors = self.p.div_ceil(4);
+        self.blocks.fill(Block::default());
+        for i in 0..self.p {
+            for k in 0..self.p {
+                self.tiles[i / 4 * vectors + k / 4][i % 4][k % 4] = sigma[(i.max(k), i.min(k))];
+            }
+            self.blocks[i / 4].diagonal[i % 4] = sigma[(i, i)];
+        }
+        self.closing = 0.0;
+        Ok(())
+    }
+
+    /// The number of variables.
+    pub fn p(&self) -> usize {
+        self.p
+    }
+
+    /// The diagonal of Ω.
+    pub fn diagonal(&self) -> &[f64] {
+        &self.diagonal
+    }
+
+    /// The entries ω_ij of row `j` with i < j.
+    pub fn below_diagonal(&self, j: usize) -> &[f64] {
+        &Lanes::flatten(&self.omega[j * self.p.div_ceil(4)..])[..j]
+    }
+
+    /// Writes Ω into `out`.
+    pub fn write_precision(&self, out: &mut Matrix) {
+        for j in 0..self.p {
+            for (i, &value) in self.below_diagonal(j).iter().enumerate() {
+                (out[(i, j)], out[(j, i)]) = (value, value);
+            }
+            out[(j, j)] = self.diagonal[j];
+        }
+    }
+
+    /// Ω.
+    pub fn precision(&self) -> Matrix {
+        let mut omega = Matrix::zeros(self.p, self.p);
+        self.write_precision(&mut omega);
+        omega
+    }
+
+    /// The number of edges after the last sweep.
+    pub fn edges(&self) -> usize {
+        self.edges
+    }
+
+    /// The probability of each edge of variable `j`, given the rest of the state when column `j`
+    /// was drawn. Its mean over sweeps has less variance than the mean of the indicator.
+    pub fn inclusion(&self, j: usize) -> &[f32] {
+        &self.inclusion[j * self.p.div_ceil(8)..].as_flattened()[..self.p]
+    }
+}
+
+/// Copies a symmetric matrix into rows padded to whole vectors.
+fn pack(matrix: &Matrix, rows: &mut [Lanes]) {
+    let p = matrix.nrows();
+    for (j, row) in rows.chunks_mut(p.div_ceil(4)).take(p).enumerate() {
+        Lanes::flatten_mut(row)[..p].copy_from_slice(matrix.col_as_slice(j));
+    }
+}

@@ -1,0 +1,156 @@
+//! `spike-slab`, `cl` and `mdl` through the interface that studies use.
+
+use gaussnet_core::linalg::partial_correlations;
+use gaussnet_core::{Error, Estimate, Matrix, NetworkId, Result, Run, Sample, Seed};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use crate::{chain, largest_gap, simulate};
+
+const KINDS: [&str; 3] = ["spike-slab", "cl", "mdl"];
+
+fn fit_with(kind: &str, settings: Value, sample: &Sample, detail: bool) -> Result<Estimate> {
+    let method = gaussnet_models::method(kind, settings).unwrap().unwrap();
+    method.fit(sample, &Run { detail, ..Run::new(Seed::new(5)) })
+}
+
+fn fit(kind: &str, settings: Value, sample: &Sample) -> Estimate {
+    fit_with(kind, settings, sample, false).unwrap()
+}
+
+/// Two chain graphs on 6 variables with these partial correlations.
+fn chains(partials: [f64; 2], n: usize) -> Sample {
+    let rng = &mut Seed::new(4).rng();
+    Sample { groups: partials.map(|r| simulate(&chain(6, r), n, rng)).into(), paired: false }
+}
+
+fn probabilities(estimate: &Estimate) -> &[f64] {
+    estimate.network(NetworkId::Group(0)).unwrap().probability.as_ref().unwrap()
+}
+
+#[test]
+fn defaults_converge_on_the_true_network_with_intervals_that_cover_it() {
+    let estimate = fit_with("spike-slab", json!({}), &chains([0.45, 0.2], 1000), true).unwrap();
+    assert!(estimate.convergence.unwrap().r_hat.unwrap() <= 1.01);
+    for (network, partial) in estimate.networks.iter().zip([0.45, 0.2]) {
+        assert_eq!(
+            network.graph.edges().collect::<Vec<_>>(),
+            [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)]
+        );
+        let truth = partial_correlations(&chain(6, partial));
+        assert!(largest_gap(network.partial_correlation.as_ref().unwrap(), &truth) < 0.08);
+        let intervals = network.interval.as_ref().unwrap().iter().zip(&truth);
+        assert!(intervals.filter(|([low, high], rho)| (low..=high).contains(rho)).count() >= 13);
+    }
+}
+
+#[test]
+fn the_default_prior_does_not_depend_on_units() {
+    let sample = chains([0.3, 0.3], 60);
+    let units = |x: &Matrix| Matrix::from_fn(60, 6, |i, j| x[(i, j)] * [1e-6, 1.0, 1e6][j % 3]);
+    let rescaled = Sample { groups: sample.groups.iter().map(units).collect(), paired: false };
+    for kind in KINDS {
+        let [plain, other] = [&sample, &rescaled].map(|s| fit(kind, json!({"iterations": 300}), s));
+        assert!(largest_gap(probabilities(&plain), probabilities(&other)) < 1e-4, "{kind}");
+    }
+}
+
+#[test]
+fn verdicts_follow_the_truth_at_means_and_at_draws() {
+    for (kind, evaluate) in [("cl", "mean"), ("cl", "draw"), ("mdl", "mean"), ("mdl", "draw")] {
+        for (second, differential) in [(0.45, false), (-0.3, true)] {
+            let settings = json!({"iterations": 600, "evaluate": evaluate});
+            let estimate = fit(kind, settings, &chains([0.45, second], 300));
+            assert_eq!(estimate.differential, Some(differential), "{kind} at the {evaluate}");
+        }
+    }
+}
+
+#[test]
+fn mdl_separates_the_shared_network_from_each_groups_own() {
+    let rng = &mut Seed::new(6).rng();
+    let single = |i: usize, j: usize| {
+        let mut omega = Matrix::identity(6, 6);
+        (omega[(i, j)], omega[(j, i)]) = (0.6, 0.6);
+        omega
+    };
+    let z = simulate(&single(0, 1), 2000, rng);
+    let groups = [(2, 3), (4, 5)].map(|(i, j)| simulate(&single(i, j), 2000, rng) + &z).into();
+    let estimate = fit("mdl", json!({}), &Sample { groups, paired: true });
+    let edges = |id| estimate.network(id).unwrap().graph.edges().collect::<Vec<_>>();
+    assert_eq!(edges(NetworkId::Shared), [(0, 1)]);
+    assert_eq!(edges(NetworkId::Own(0)), [(2, 3)]);
+    assert_eq!(edges(NetworkId::Own(1)), [(4, 5)]);
+    assert_eq!(edges(NetworkId::Group(1)), [(0, 1), (4, 5)]);
+}
+
+#[test]
+fn threads_and_detail_change_no_answer() {
+    let sample = chains([0.4, 0.1], 50);
+    for kind in KINDS {
+        let [one, three] = [(1, false), (3, true)].map(|(threads, detail)| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let settings = json!({"iterations": 200, "chains": 3});
+            pool.install(|| fit_with(kind, settings, &sample, detail).unwrap())
+        });
+        let mut three = Estimate { charts: Vec::new(), ..three };
+        three.networks.iter_mut().for_each(|network| network.interval = None);
+        assert_eq!(one, three, "{kind}");
+    }
+}
+
+#[test]
+fn the_spike_is_tuned_into_a_band_of_edge_counts() {
+    let sample = chains([0.4, 0.4], 400);
+    let narrowed =
+        fit("spike-slab", json!({"nu0": 0.6, "min_edges": 4, "iterations": 400}), &sample);
+    assert!(narrowed.numbers["nu0_x1"] < 0.6 && narrowed.networks[0].graph.edge_count() >= 4);
+    let settings = json!({"max_edges": 4, "pi": 0.05, "iterations": 400});
+    let widened = fit("spike-slab", settings, &sample);
+    assert!(widened.numbers["nu0_x1"] > 0.02 && widened.networks[0].graph.edge_count() <= 4);
+    let impossible = fit_with("spike-slab", json!({"min_edges": 15}), &sample, false);
+    assert!(matches!(impossible, Err(Error::Setting { key, .. }) if key == "min_edges"));
+}
+
+#[test]
+fn bad_settings_and_data_are_named() {
+    let mut sample = chains([0.4, 0.4], 20);
+    for (kind, settings, expected) in [
+        ("cl", json!({"iterations": 100, "burn_in": 100}), "`burn_in` must be less"),
+        ("cl", json!({"nu0": 2.0}), "`nu0` must leave the spike"),
+        ("cl", json!({"pi": 1.0}), "`pi` must be a probability"),
+        ("mdl", json!({"chains": 0}), "`chains` must be from"),
+        ("spike-slab", json!({"prior_identical": 0.3}), "`prior_identical` is for"),
+    ] {
+        let error = fit_with(kind, settings, &sample, false).unwrap_err().to_string();
+        assert!(error.starts_with(expected), "{error}");
+    }
+    sample.groups[1] = Matrix::ones(19, 6);
+    let error = |kind| fit_with(kind, json!({}), &sample, false).unwrap_err().to_string();
+    assert!(error("mdl").contains("not 20 and 19"));
+    assert!(error("cl").contains("variable 1 is constant"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_size_and_scale_gives_finite_probabilities(
+        kind in prop::sample::select(&KINDS[..]),
+        p in 2usize..22,
+        n in 3usize..30,
+        power in -6i32..=6,
+        own_scale: bool,
+    ) {
+        let rng = &mut Seed::new((p * n) as u64).rng();
+        let groups = [0, 1].map(|_| simulate(&chain(p, 0.49), n, rng) * 10f64.powi(power)).into();
+        let settings = json!({"iterations": 250, "chains": 2, "nu0": own_scale.then_some(0.02)});
+        let estimate = fit(kind, settings, &Sample { groups, paired: true });
+        prop_assert!(estimate.probability_differential.is_none_or(|x| (0.0..=1.0).contains(&x)));
+        for network in &estimate.networks {
+            prop_assert!(network.probability.iter().flatten().all(|x| (0.0..=1.0).contains(x)));
+            prop_assert!(network.partial_correlation.iter().flatten().all(|x| x.abs() < 1.0));
+        }
+    }
+}
