@@ -17,11 +17,12 @@ const RESAMPLING_ESS: f64 = 1.0 / 3.0;
 /// Below this share the weights have collapsed, and say nothing reliable about the evidence.
 const COLLAPSED_ESS: f64 = 0.05;
 
-/// Adaptive moves stop when the log likelihood's correlation with its start is below this.
-const TARGET_CORRELATION: f64 = 0.3;
+/// Adaptive moves stop when the log likelihood and the number of edges are correlated with their
+/// values before the moves by less than these. The first follows K, and the second the slower graph.
+const TARGET_CORRELATIONS: [f64; 2] = [0.3, 0.5];
 
 /// The most adaptive sweeps at one temperature.
-const MAX_MOVES: usize = 20;
+const MAX_MOVES: usize = 10;
 
 /// The most temperatures.
 pub const MAX_TEMPERATURES: usize = 10_000;
@@ -34,7 +35,7 @@ pub struct Step {
     pub ess: f64,
     pub sweeps: usize,
     log_evidence: f64,
-    /// The log likelihood's correlation between the start and the end of the moves.
+    /// The larger of the two correlations that the moves left.
     correlation: f64,
 }
 
@@ -112,7 +113,7 @@ fn next_temperature(weights: &Weights, log_likelihoods: &[f64], previous: f64) -
     previous + low
 }
 
-/// Sweeps `moves` times, or until the particles have forgotten their log likelihoods.
+/// Sweeps `moves` times, or until the particles have forgotten where they were.
 /// Returns the number of sweeps and the correlation that is left.
 fn mix(
     model: &Model,
@@ -120,17 +121,27 @@ fn mix(
     moves: Option<usize>,
     seed: Seed,
 ) -> Result<(usize, f64)> {
-    let start = log_likelihoods(particles);
+    let start = monitored(particles);
     let (mut sweeps, batch) = (0, moves.unwrap_or(1));
     loop {
         let no_tallies = &mut vec![(); particles.len()];
         model.advance(particles, no_tallies, (batch, seed.nth(sweeps)), |_, _, _, _| {})?;
         sweeps += batch;
-        let left = correlation(&start, &log_likelihoods(particles));
-        if moves.is_some() || left < TARGET_CORRELATION || sweeps == MAX_MOVES {
-            return Ok((sweeps, left));
+        let now = monitored(particles);
+        let left = [0, 1].map(|k| correlation(&start[k], &now[k]));
+        let mixed = left.iter().zip(TARGET_CORRELATIONS).all(|(&left, target)| left < target);
+        if moves.is_some() || mixed || sweeps == MAX_MOVES {
+            return Ok((sweeps, left[0].max(left[1])));
         }
     }
+}
+
+/// Each particle's log likelihood, and its number of edges.
+fn monitored(particles: &[Particle]) -> [Vec<f64>; 2] {
+    let edges = |particle: &Particle| {
+        particle.groups.iter().map(|state| state.graph.edge_count() as f64).sum::<f64>()
+    };
+    [log_likelihoods(particles), particles.iter().map(edges).collect()]
 }
 
 /// Pearson's correlation, or zero if either side is constant.

@@ -19,7 +19,7 @@ use crate::smc::nodes::Nodes;
 /// The density |K|^((δ−2)/2) exp(−tr(KB)/2), on whichever graph it is used with.
 pub struct GWishart {
     pub rate: Square,
-    schur_complement: ChiSquared<f64>,
+    pub schur_complement: ChiSquared<f64>,
 }
 
 impl GWishart {

@@ -1,25 +1,28 @@
 //! The Markov kernel for one group's graph and precision matrix.
 //!
-//! A sweep visits each node, proposes to flip each of its edges, and then redraws its column of K.
+//! A sweep visits each node, proposes to flip each of its edges and to move one of them, and
+//! then redraws its column of K.
 //! Keeping K in the state removes the posterior normalising constant from the odds of a flip.
 //! The ratio of prior constants remains, and comes from an auxiliary matrix that follows the
 //! graph under the prior alone.
 
-mod bayes_factor;
 mod column;
 mod constant_ratio;
+mod edge_moves;
+mod regression;
+mod rescale;
 mod square;
 
 use std::f64::consts::TAU;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 use gaussnet_core::{Graph, Rng, Scatter, pair_index, pairs};
-use rand::RngExt;
 
-use self::bayes_factor::BayesFactors;
+use self::regression::Regression;
 use self::column::{Column, GWishart};
-use self::constant_ratio::{Canonical, ConstantRatio, Ends};
-use self::square::Square;
+use self::constant_ratio::{Canonical, ConstantRatio};
+use self::edge_moves::EdgeMoves;
+use self::square::{Square, padded};
 use super::nodes::Adjacency;
 use super::prior::EdgeOdds;
 
@@ -71,8 +74,11 @@ impl State {
 /// Scratch space for one thread.
 pub struct Workspace {
     column: Column,
-    factors: BayesFactors,
+    regression: Regression,
+    bayes_factors: Vec<f64>,
+    direction: Vec<f64>,
     canonical: Canonical,
+    cumulative_odds: Vec<(usize, f64)>,
     /// For each pair, the mean of its two conditional edge probabilities in the last sweep.
     pub edge_probability: Vec<f64>,
 }
@@ -81,8 +87,9 @@ impl Workspace {
     pub fn new(p: usize) -> Self {
         Self {
             column: Column::new(p),
-            factors: BayesFactors::new(p),
+            regression: Regression::new(p),bayes_factors: vec![0.0; padded(p)],direction: vec![0.0; padded(p)],
             canonical: Canonical::new(p),
+            cumulative_odds: Vec::with_capacity(p),
             edge_probability: vec![0.0; gaussnet_core::pair_count(p)],
         }
     }
@@ -126,76 +133,20 @@ impl Kernel {
     /// Updates every node's edges and column.
     pub fn sweep(&self, state: &mut State, odds: EdgeOdds, work: &mut Workspace, rng: &mut Rng) {
         work.edge_probability.fill(0.0);
+        // This changes Σ alone. The visits that follow write every column of K.
+        dispatch!(Level::new(), simd => rescale::rescale_residuals(simd, &self.target, state, work, rng));
         for j in 0..self.p {
             dispatch!(Level::new(), simd => {
                 work.column.remove(simd, &mut state.covariance, j, self.p);
-                self.flip_edges(simd, state, (j, odds), work, rng);
+                let mut moves = EdgeMoves::at(simd, self, (j, odds), state, work, rng);
+                moves.flip_each();
+                moves.swap_one();
                 let node = (j, state.graph.neighbours(j));
                 work.column.draw(simd, &mut state.covariance, node, &self.target, rng);
                 work.column.store(&mut state.precision, j, self.p);
             });
             self.redraw_under_prior(&mut state.auxiliary, &state.graph, j, &mut work.column, rng);
         }
-    }
-
-    /// Offers each edge at node `j` a flip, with Barker's acceptance probability.
-    #[inline(always)]
-    fn flip_edges<S: Simd>(
-        &self,
-        simd: S,
-        state: &mut State,
-        (j, prior_odds): (usize, EdgeOdds),
-        work: &mut Workspace,
-        rng: &mut Rng,
-    ) {
-        work.factors.reset(&state.covariance, &self.target.rate, j, self.p);
-        for i in state.graph.neighbours(j) {
-            work.factors.flip(simd, &state.covariance, i);
-        }
-        let mut edges = state.graph.edge_count();
-        for i in (0..self.p).filter(|&i| i != j) {
-            let was_present = state.graph.neighbours(j).has(i);
-            edges -= usize::from(was_present);
-            let odds = prior_odds.of(i, j, edges) * work.factors.of(i);
-            let ends = Ends::of(&state.graph, i, j);
-            let [least, most] = self.ratio.bounds(ends);
-            let uniform: f64 = rng.random();
-            let wins = |ratio: f64| odds * ratio * (1.0 - uniform) > uniform;
-
-            let mut present = wins(least);
-            let mut probability = odds * least / (1.0 + odds * least);
-            if wins(most) && !present {
-                let fresh = self.draw_for_exchange(state, (i, j), &mut work.column, rng);
-                let auxiliary = fresh.as_ref().unwrap_or(&state.auxiliary);
-                present = wins(self.ratio.given(simd, auxiliary, ends, &mut work.canonical));
-                probability += f64::from(present);
-            }
-            work.edge_probability[pair_index(self.p, i, j)] += probability / 2.0;
-            edges += usize::from(present);
-            if present != was_present {
-                state.graph.flip(i, j);
-                work.factors.flip(simd, &state.covariance, i);
-            }
-        }
-    }
-
-    /// The auxiliary matrix after `exchange_sweeps` under the proposed graph, if any are asked for.
-    fn draw_for_exchange(
-        &self,
-        state: &State,
-        (i, j): (usize, usize),
-        column: &mut Column,
-        rng: &mut Rng,
-    ) -> Option<Square> {
-        (self.exchange_sweeps > 0).then(|| {
-            let (mut proposed, mut matrix) = (state.graph.clone(), state.auxiliary.clone());
-            proposed.flip(i, j);
-            // Column j comes first: it alone does not yet have the proposed graph's zeros.
-            for node in (0..self.p).cycle().skip(j).take(self.exchange_sweeps * self.p) {
-                self.redraw_under_prior(&mut matrix, &proposed, node, column, rng);
-            }
-            matrix
-        })
     }
 
     fn redraw_under_prior(
