@@ -19,7 +19,7 @@ const COLLAPSED_ESS: f64 = 0.05;
 
 /// Adaptive moves stop when the log likelihood and the number of edges are correlated with their
 /// values before the moves by less than these. The first follows K, and the second the slower graph.
-const TARGET_CORRELATIONS: [f64; 2] = [0.3, 0.5];
+const TARGET_CORRELATIONS: [f64; 2] = [0.2, 0.35];
 
 /// The most adaptive sweeps at one temperature.
 const MAX_MOVES: usize = 10;

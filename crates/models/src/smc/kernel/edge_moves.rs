@@ -143,7 +143,8 @@ impl<'a, S: Simd> EdgeMoves<'a, S> {
             }
             matrix
         });
-        let (matrix, ends) = (renewed.as_ref().unwrap_or(&state.auxiliary), Ends::of(&state.graph, i, j));
+        let (matrix, ends) =
+            (renewed.as_ref().unwrap_or(&state.auxiliary), Ends::of(&state.graph, i, j));
         simd.vectorize(
             #[inline(always)]
             || kernel.ratio.given(simd, matrix, ends, &mut work.canonical),

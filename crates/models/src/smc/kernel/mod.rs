@@ -18,10 +18,10 @@ use std::f64::consts::TAU;
 use fearless_simd::{Level, dispatch};
 use gaussnet_core::{Graph, Rng, Scatter, pair_index, pairs};
 
-use self::regression::Regression;
 use self::column::{Column, GWishart};
 use self::constant_ratio::{Canonical, ConstantRatio};
 use self::edge_moves::EdgeMoves;
+use self::regression::Regression;
 use self::square::{Square, padded};
 use super::nodes::Adjacency;
 use super::prior::EdgeOdds;
@@ -87,7 +87,9 @@ impl Workspace {
     pub fn new(p: usize) -> Self {
         Self {
             column: Column::new(p),
-            regression: Regression::new(p),bayes_factors: vec![0.0; padded(p)],direction: vec![0.0; padded(p)],
+            regression: Regression::new(p),
+            bayes_factors: vec![0.0; padded(p)],
+            direction: vec![0.0; padded(p)],
             canonical: Canonical::new(p),
             cumulative_odds: Vec::with_capacity(p),
             edge_probability: vec![0.0; gaussnet_core::pair_count(p)],

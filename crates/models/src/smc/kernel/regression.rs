@@ -67,8 +67,11 @@ impl Regression {
     /// predictors, an edge multiplies the integral by √(2π / sv) · exp(r² / 2sv).
     #[inline(always)]
     pub fn bayes_factors<S: Simd>(&self, simd: S, s: f64, factors: &mut [f64]) {
-        let [diagonal, residual] = [&self.diagonal, &self.residual].map(|x| x.as_chunks::<LANES>().0);
-        for ((factor, d), r) in factors.as_chunks_mut::<LANES>().0.iter_mut().zip(diagonal).zip(residual) {
+        let [diagonal, residual] =
+            [&self.diagonal, &self.residual].map(|x| x.as_chunks::<LANES>().0);
+        for ((factor, d), r) in
+            factors.as_chunks_mut::<LANES>().0.iter_mut().zip(diagonal).zip(residual)
+        {
             let (d, r) = (f64x8::load_array_ref(simd, d), f64x8::load_array_ref(simd, r));
             let inverse = f64x8::splat(simd, 1.0 / s) / d.abs();
             let precision = d.simd_lt(0.0).select(d * (-1.0 / s), inverse);
@@ -137,7 +140,8 @@ mod tests {
     #[test]
     fn exponential_is_accurate_up_to_its_cap() {
         let x = [0.0, 1e-9, 0.3, 1.0, 17.5, 123.0, 300.0, 1e9];
-        let found = dispatch!(Level::new(), simd => capped_exp(f64x8::load_array(simd, x)).to_array());
+        let found =
+            dispatch!(Level::new(), simd => capped_exp(f64x8::load_array(simd, x)).to_array());
         for (x, found) in x.into_iter().zip(found) {
             assert!((found / libm::exp(x.min(LARGEST_EXPONENT)) - 1.0).abs() < 1e-9, "{x}");
         }

@@ -43,7 +43,8 @@ pub fn rescale_residuals<S: Simd>(
         for (i, coefficient) in regression.coefficients() {
             add_scaled(simd, direction, -coefficient, &covariance[i]);
         }
-        let before = regression.coefficients().fold(direction[j], |sum, (i, c)| sum - c * direction[i]);
+        let before =
+            regression.coefficients().fold(direction[j], |sum, (i, c)| sum - c * direction[i]);
         let change = rate / rng.sample(target.schur_complement) - before;
         direction.iter_mut().for_each(|x| *x *= change.abs().sqrt() / before);
         covariance.add_outer(simd, change.signum(), direction);
