@@ -4,6 +4,7 @@ mod data;
 mod new;
 mod power;
 mod progress;
+mod study;
 mod terminal;
 mod threads;
 
@@ -29,6 +30,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
+    Study(study::Command),
+    #[command(flatten)]
     Data(data::Command),
     Power(power::Args),
     New(new::Args),
@@ -43,14 +46,17 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     terminal::start_logging(cli.quiet);
-    match threads::start(cli.threads).and_then(|()| dispatch(cli.command)) {
+    let status = match threads::start(cli.threads).and_then(|()| dispatch(cli.command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => terminal::fail(&error),
-    }
+    };
+    study::die_if_signalled();
+    status
 }
 
 fn dispatch(command: Command) -> anyhow::Result<()> {
     match command {
+        Command::Study(command) => study::run(command),
         Command::Data(command) => data::run(command),
         Command::Power(args) => power::run(args),
         Command::New(args) => new::run(args),

@@ -1,1 +1,56 @@
-//! Seeded, resumable simulation studies for gaussnet.
+//! Seeded, resumable simulation studies: study file → jobs → stored rows → summary.
+//!
+//! The rows are the same however a study is split, killed, resumed or extended.
+//!
+//! ```no_run
+//! use gaussnet_runner::{Registry, Study};
+//!
+//! let study = Study::load("studies/s2-dependent.toml", &Registry::default())?;
+//! let results = study.run("results/s2-dependent")?;
+//! println!("{} cells", results.cells.len());
+//! # Ok::<(), gaussnet_runner::Error>(())
+//! ```
+
+mod batch;
+pub mod cluster;
+mod error;
+mod execute;
+pub mod external;
+mod fit;
+pub mod limits;
+pub mod pilot;
+mod registry;
+pub mod replay;
+mod store;
+mod study;
+mod summary;
+mod work;
+
+use std::path::Path;
+
+use gaussnet_core::results::StudyResults;
+
+pub use error::{Error, Result};
+pub use execute::{Control, execute};
+pub use registry::Registry;
+pub use store::{Counts, Damage, Index, State, Store};
+pub use study::{Cell, Job, Study, StudyFile, Variant, suggestion};
+pub use summary::summarise;
+pub use work::{Shard, Work};
+
+/// This release.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+impl Study {
+    /// Runs what is missing from the folder `out`, and writes the summary there.
+    pub fn run(&self, out: impl AsRef<Path>) -> Result<StudyResults> {
+        self.published()?;
+        let store = Store::open(out.as_ref())?;
+        let index = store.index(self)?;
+        execute(self, &store, &Work::all(self).missing(self, &index, false), &Control::default())?;
+        let index = store.index(self)?;
+        let results = summarise(self, &index, store.out())?;
+        store.tidy(&index)?;
+        Ok(results)
+    }
+}

@@ -3,8 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use super::FileError;
+
+/// Begins the name of a file that is still being written.
+const TEMPORARY: &str = ".gaussnet-tmp-";
 
 /// Writes under a unique temporary name, syncs, and renames. The folder is made if need be.
 pub fn write_atomic(
@@ -16,7 +20,7 @@ pub fn write_atomic(
         fs::create_dir_all(folder)?;
         // Opened by hand, since tempfile's own files are private and results are for sharing.
         let temporary = tempfile::Builder::new()
-            .prefix(".gaussnet-")
+            .prefix(TEMPORARY)
             .rand_bytes(12)
             .make_in(folder, |path| File::create_new(path))?;
         let mut writer = BufWriter::new(temporary.as_file());
@@ -31,4 +35,16 @@ pub fn write_atomic(
 /// [`write_atomic`] for contents that are already in memory.
 pub fn write_bytes(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
     write_atomic(path, |file| file.write_all(contents.as_ref()))
+}
+
+/// Removes, where it can, what killed writers left in a folder over an hour ago.
+pub fn remove_abandoned(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(TEMPORARY)
+            && age().is_some_and(|age| age > Duration::from_hours(1))
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

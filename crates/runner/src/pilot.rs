@@ -1,0 +1,173 @@
+//! Time and memory of a study, estimated from a few seconds of its own fits.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::{Job, Result, Study, Work, fit};
+
+/// The time that a pilot aims to take. Each method gets at least [`LEAST_PER_METHOD`].
+const BUDGET: Duration = Duration::from_secs(4);
+const LEAST_PER_METHOD: Duration = Duration::from_millis(500);
+
+/// What some work is expected to take.
+#[derive(Debug, Clone, Default)]
+pub struct Forecast {
+    /// For each job, the seconds of one replicate on one core.
+    pub seconds: Vec<f64>,
+    /// For each job, whether that was measured. Otherwise it is scaled from another job.
+    pub measured: Vec<bool>,
+    /// Why pilot fits failed, by job.
+    pub failures: Vec<(usize, String)>,
+    /// Bytes that the program needs whatever it fits.
+    base_bytes: f64,
+    /// Bytes for each thread's fit.
+    fit_bytes: f64,
+    /// Bytes for summarising.
+    summary_bytes: f64,
+}
+
+impl Forecast {
+    /// Core-seconds for this work.
+    pub fn total_seconds(&self, work: &Work) -> f64 {
+        self.seconds.iter().zip(&work.replicates).map(|(each, of)| each * of.len() as f64).sum()
+    }
+
+    /// Peak memory in bytes, without that of a method's own processes.
+    pub fn bytes(&self, threads: usize) -> f64 {
+        self.base_bytes + (threads as f64 * self.fit_bytes).max(self.summary_bytes)
+    }
+}
+
+/// Times a few fits of each method, without storing them.
+pub fn pilot(study: &Study) -> Result<Forecast> {
+    let mut pilot = Pilot::new(study);
+    let base_bytes = peak_bytes();
+    let mut by_method = vec![Vec::new(); study.methods.len()];
+    study.jobs.iter().enumerate().for_each(|(k, job)| by_method[job.method].push(k));
+    let share = LEAST_PER_METHOD.max(BUDGET / study.methods.len() as u32);
+    let started = Instant::now();
+    fit::pool(1)?.install(|| {
+        for jobs in by_method.iter_mut().take_while(|_| started.elapsed() < 2 * BUDGET) {
+            jobs.sort_by(|&a, &b| study.jobs[a].cost.total_cmp(&study.jobs[b].cost));
+            pilot.method(jobs, Instant::now() + share);
+        }
+    });
+    let largest = |jobs: &mut dyn Iterator<Item = usize>| {
+        jobs.map(|k| footprint(study, k)).fold(1.0, f64::max)
+    };
+    let all = 0..study.jobs.len();
+    let growth =
+        largest(&mut all.clone()) / largest(&mut all.filter(|&k| pilot.timed[k].is_some()));
+    let cell_values = study.replicates * study.methods.len() * (pilot.metrics + 4);
+    let batch_rows = (3 * study.fits()).min(crate::summary::BATCH);
+    Ok(Forecast {
+        seconds: pilot.seconds(&by_method),
+        measured: pilot.timed.iter().map(Option::is_some).collect(),
+        base_bytes: base_bytes + 5.0 * study.fits() as f64,
+        fit_bytes: (peak_bytes() - base_bytes) * growth,
+        // The cell's values, a batch of the table of replicates, and the figures.
+        summary_bytes: 8.0 * cell_values as f64 + 1500.0 * batch_rows as f64 + 4e7,
+        failures: pilot.failures,
+    })
+}
+
+struct Pilot<'a> {
+    study: &'a Study,
+    timed: Vec<Option<f64>>,
+    failures: Vec<(usize, String)>,
+    /// The most metrics that a fit gave.
+    metrics: usize,
+}
+
+impl<'a> Pilot<'a> {
+    fn new(study: &'a Study) -> Self {
+        Self { study, timed: vec![None; study.jobs.len()], failures: Vec::new(), metrics: 0 }
+    }
+
+    /// Times the cheapest of a method's jobs, then the others from the costliest down.
+    fn method(&mut self, jobs: &[usize], deadline: Instant) {
+        let mut pace = 0.0;
+        let mut stoppable = false;
+        for (done, &k) in jobs[..1].iter().chain(jobs[1..].iter().rev()).enumerate() {
+            let left = deadline.saturating_duration_since(Instant::now());
+            let job = &self.study.jobs[k];
+            if done > 1 && left.is_zero() {
+                break;
+            }
+            if stoppable || pace * job.cost < BUDGET.as_secs_f64() {
+                let allowed = (left / (jobs.len() - done).min(8) as u32).max(LEAST_PER_METHOD / 4);
+                stoppable = self.time(k, job, allowed);
+                pace = self.timed[k].map_or(pace, |seconds| seconds / job.cost);
+            }
+        }
+    }
+
+    /// Runs replicates of a job for a while, and says whether its fits report their progress.
+    /// A long fit is cancelled, and its time worked out from how far it got.
+    fn time(&mut self, k: usize, job: &Job, allowed: Duration) -> bool {
+        let source = fit::source(self.study, job.cell);
+        let begun = Instant::now();
+        let (mut times, mut reports) = (Vec::new(), false);
+        for replicate in 1..=self.study.replicates.min(50) as u32 {
+            let started = Instant::now();
+            let reached = Mutex::new((0.0, None));
+            let progress = |share: f64| {
+                let late = started.elapsed() > allowed && share > 0.0;
+                let projected = late.then(|| started.elapsed().as_secs_f64() / share);
+                *reached.lock().expect("nothing panics with it") = (share, projected);
+                if late {
+                    fit::cancel();
+                }
+            };
+            let fit = fit::replicate(self.study, job, &source, replicate, &progress);
+            let (share, projected) = reached.into_inner().expect("nothing panics with it");
+            reports |= share > 0.0;
+            match (projected, fit) {
+                (Some(seconds), _) => times.push(seconds),
+                (None, Ok(fit)) => {
+                    self.metrics = self.metrics.max(fit.scores.len());
+                    times.push(started.elapsed().as_secs_f64());
+                }
+                (None, Err(reason)) if replicate == 1 => self.failures.push((k, reason)),
+                (None, Err(_)) => {}
+            }
+            // The first fit may include starting an interpreter, so a second is worth a wait.
+            if begun.elapsed() > if replicate == 1 && !reports { BUDGET / 2 } else { allowed / 2 } {
+                break;
+            }
+        }
+        let steady = &times[usize::from(times.len() > 1)..];
+        self.timed[k] = gaussnet_metrics::mean(steady).map(|mean| mean.value);
+        reports
+    }
+
+    /// A job that was not timed keeps the pace, against its guessed cost, of the next cheaper
+    /// one that was.
+    fn seconds(&self, by_method: &[Vec<usize>]) -> Vec<f64> {
+        let mut seconds = vec![0.0; self.timed.len()];
+        let mut pace = 1.0;
+        for &k in by_method.iter().flatten() {
+            let cost = self.study.jobs[k].cost;
+            pace = self.timed[k].map_or(pace, |seconds| seconds / cost);
+            seconds[k] = pace * cost;
+        }
+        seconds
+    }
+}
+
+/// The values in a job's data and matrices, with which a fit's memory is taken to grow.
+fn footprint(study: &Study, job: usize) -> f64 {
+    let shape = &study.cells[study.jobs[job].cell].shape;
+    (shape.p * (shape.p + shape.sizes.iter().sum::<usize>())) as f64
+}
+
+/// The most memory that this process has held.
+fn peak_bytes() -> f64 {
+    // SAFETY: `rusage` is plain data, and `getrusage` only fills it in.
+    let peak = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as f64
+    };
+    if cfg!(target_os = "macos") { peak } else { 1024.0 * peak }
+}

@@ -1,0 +1,87 @@
+//! The rows that a run resumes from, in `store/` under the output folder.
+//!
+//! Rows are only ever added, each file has one writer, and nothing is locked. The layout is
+//! described in `docs/storage.md`.
+
+pub(crate) mod block;
+mod index;
+mod part;
+mod rows;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use gaussnet_tables::frame::{FileError, remove_abandoned, write_bytes};
+
+pub use self::index::{Counts, Damage, Index, State};
+pub(crate) use self::part::PartWriter;
+pub(crate) use self::rows::Rows;
+use crate::{Error, Result, Study};
+
+/// The version of the layout that this release writes.
+const FORMAT: u32 = 1;
+
+/// A study's output folder.
+pub struct Store {
+    out: PathBuf,
+}
+
+impl Store {
+    /// Opens an output folder, which need not exist yet. Nothing is written.
+    pub fn open(out: impl Into<PathBuf>) -> Result<Self> {
+        let store = Self { out: out.into() };
+        let path = store.path("format");
+        match fs::read_to_string(&path) {
+            Ok(text) if text.trim().parse().is_ok_and(|format: u32| format > FORMAT) => {
+                let (out, format) = (store.out.display(), text.trim());
+                Err(Error::Other(format!(
+                    "{out} is stored in format {format}, and this release reads format {FORMAT}: \
+                     use a newer gaussnet, or another --out"
+                )))
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(FileError::on("read", &path)(error).into())
+            }
+            _ => Ok(store),
+        }
+    }
+
+    /// The output folder.
+    pub fn out(&self) -> &Path {
+        &self.out
+    }
+
+    /// The path of something inside `store/`.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.out.join("store").join(name)
+    }
+
+    /// Makes the folder if need be, and records which study is about to add rows to it.
+    pub(crate) fn prepare(&self, study: &Study) -> Result<()> {
+        let record = format!("# Run with seed {}.\n{}", study.seed, study.file.text);
+        let name = format!("studies/{}.toml", &blake3::hash(record.as_bytes()).to_hex()[..16]);
+        for (path, text) in
+            [(self.path("format"), format!("{FORMAT}\n")), (self.path(name), record)]
+        {
+            if !path.exists() {
+                write_bytes(&path, text)?;
+            }
+        }
+        crate::summary::set_aside(self)
+    }
+
+    /// Once a study is complete and summarised: stops reporting damage, whose rows have been
+    /// computed again, and removes the outputs of its unfinished states.
+    pub fn tidy(&self, index: &Index) -> Result<()> {
+        index.accept_damage()?;
+        // Another process may be doing the same, and leftovers do no harm.
+        let _ = fs::remove_dir_all(self.path("partial"));
+        remove_abandoned(&self.out);
+        Ok(())
+    }
+
+    pub(crate) fn new_part(&self, label: &str) -> Result<PartWriter> {
+        PartWriter::create(&self.path("parts"), label)
+    }
+}

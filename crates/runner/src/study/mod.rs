@@ -1,0 +1,143 @@
+//! A study: cells of data settings, methods, and the jobs that combine them.
+
+mod expand;
+mod file;
+mod grid;
+mod problem;
+mod published;
+
+use std::path::Path;
+
+use gaussnet_core::{Generator, Method, Seed, Settings, Shape};
+use serde_json::Value;
+
+pub use self::file::StudyFile;
+pub use self::problem::suggestion;
+use crate::{Registry, Result};
+
+/// A checked and expanded study. Dropping it drops its methods and generators.
+pub struct Study {
+    /// What it was made from.
+    pub file: StudyFile,
+    /// Its title.
+    pub title: String,
+    /// The root of every seed.
+    pub seed: u64,
+    /// Replicates in each cell.
+    pub replicates: usize,
+    /// The data settings that the file names, in the file's order.
+    pub factors: Vec<String>,
+    /// The cells of the data grid.
+    pub cells: Vec<Cell>,
+    /// The methods, one for each combination of a block's settings.
+    pub methods: Vec<Variant>,
+    /// Each method in each cell that it does not skip, cell by cell.
+    pub jobs: Vec<Job>,
+    pub(crate) description: String,
+    pub(crate) show: Vec<String>,
+    pub(crate) charts: bool,
+    /// The method that the others are compared with, if the file names one.
+    pub(crate) reference: Option<usize>,
+    pub(crate) published: Option<String>,
+}
+
+/// One combination of data settings.
+pub struct Cell {
+    /// The value of each factor that this cell has.
+    pub levels: Settings,
+    /// The settings that tell it from the other cells, such as `p=10 n=50`.
+    pub label: String,
+    /// The size of its samples.
+    pub shape: Shape,
+    pub(crate) kind: String,
+    pub(crate) generator: Box<dyn Generator>,
+    /// The parent of its replicates' seeds.
+    pub(crate) seed: Seed,
+}
+
+/// A method with one combination of its settings.
+pub struct Variant {
+    /// Its label in the summary, unique in the study.
+    pub name: String,
+    /// The `name` or `kind` of its block.
+    pub(crate) family: String,
+    pub(crate) kind: String,
+    pub(crate) method: Box<dyn Method>,
+    /// Its kind and changed settings as text, from which seeds and keys are made.
+    pub(crate) identity: String,
+}
+
+/// One method in one cell.
+pub struct Job {
+    /// An index into [`Study::cells`].
+    pub cell: usize,
+    /// An index into [`Study::methods`].
+    pub method: usize,
+    /// A hash of all that its rows depend on. Rows are stored under it.
+    pub key: String,
+    /// The method's own guess of the seconds that one fit takes.
+    pub cost: f64,
+}
+
+impl Study {
+    /// Reads and checks a study file.
+    pub fn load(path: impl AsRef<Path>, registry: &Registry) -> Result<Self> {
+        Self::new(StudyFile::read(path.as_ref())?, registry)
+    }
+
+    /// Checks a study and expands its grid. Nothing is drawn or fitted.
+    pub fn new(file: StudyFile, registry: &Registry) -> Result<Self> {
+        expand::study(&file, registry).map_err(|problem| file.error(&problem))
+    }
+
+    /// The number of fits in the whole study.
+    pub fn fits(&self) -> usize {
+        self.jobs.len() * self.replicates
+    }
+
+    /// The indices of a cell's jobs.
+    pub fn jobs_of(&self, cell: usize) -> std::ops::Range<usize> {
+        let start = |cell| self.jobs.partition_point(|job| job.cell < cell);
+        start(cell)..start(cell + 1)
+    }
+}
+
+impl Cell {
+    /// The seed of a replicate's data. Replicates count from 1.
+    pub fn data_seed(&self, replicate: u32) -> Seed {
+        self.seed.nth(replicate as usize)
+    }
+
+    /// A setting's value, whether the file gives it or it is a default.
+    pub fn setting(&self, name: &str) -> Option<Value> {
+        self.levels.get(name).cloned().or_else(|| find(&self.generator.settings(), name))
+    }
+}
+
+impl Variant {
+    /// The seed of this method's fit to the data with this seed.
+    pub fn fit_seed(&self, data_seed: Seed) -> Seed {
+        data_seed.child(&self.identity)
+    }
+}
+
+/// The setting with this name, in which a dot goes into a nested table.
+fn find(settings: &Settings, name: &str) -> Option<Value> {
+    let mut keys = name.split('.');
+    let top = settings.get(keys.next()?)?;
+    keys.try_fold(top, |value, key| value.get(key)).cloned()
+}
+
+/// A level as people write it: text has no quotes.
+pub(crate) fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+/// Whether text, such as `0.10` or `chain`, stands for this level.
+pub(crate) fn spells(text: &str, value: &Value) -> bool {
+    match value.as_f64() {
+        Some(number) => text.parse() == Ok(number),
+        None if value.is_boolean() => text.eq_ignore_ascii_case(&plain(value)),
+        None => text == plain(value),
+    }
+}

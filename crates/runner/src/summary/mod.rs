@@ -1,0 +1,156 @@
+//! From stored rows to the summary and its files, one cell in memory at a time.
+
+pub(crate) mod columns;
+mod outcome;
+mod replicates;
+mod tables;
+
+use std::fs;
+use std::path::Path;
+
+use gaussnet_core::results::{self, MethodInfo, Outcome, StudyResults};
+use gaussnet_tables::frame::{
+    FileError, write_bytes, write_csv, write_parquet, write_parquet_batches,
+};
+use serde_json::json;
+
+use self::columns::Factors;
+pub(crate) use self::replicates::BATCH;
+use self::replicates::Layout;
+use crate::store::Rows;
+use crate::{Index, Job, Result, Store, Study, VERSION};
+
+/// The files of an output folder that speak for a finished study.
+const OUTPUTS: [&str; 10] = [
+    "summary.csv",
+    "summary.parquet",
+    "differences.csv",
+    "differences.parquet",
+    "timings.csv",
+    "replicates.parquet",
+    "provenance.json",
+    "tables.md",
+    "tables.tex",
+    "report.html",
+];
+
+/// Summarises what is stored, and writes the tables of results and the provenance to `folder`.
+///
+/// `summary.csv` is written last.
+pub fn summarise(study: &Study, index: &Index, folder: &Path) -> Result<StudyResults> {
+    let mut results = outline(study)?;
+    let factors = Factors::of(study);
+    let layout = Layout::new(study, &factors, index);
+    let mut failure = Ok(());
+    let cells = (0..study.cells.len()).map(|cell| add_cell(study, index, cell, &mut results));
+    let cells = cells.map_while(|cell| cell.map_err(|error| failure = Err(error)).ok());
+    let mut entries = cells.flatten().flat_map(|(job, rows)| layout.entries(job, rows));
+    let mut first = true;
+    let batches = std::iter::from_fn(|| {
+        let batch: Vec<_> = entries.by_ref().take(BATCH).collect();
+        (std::mem::take(&mut first) || !batch.is_empty()).then(|| layout.table(&batch))
+    });
+    let path = folder.join("replicates.parquet");
+    write_parquet_batches(batches, &path)?;
+    drop(entries);
+    failure.inspect_err(|_| drop(fs::remove_file(&path)))?;
+
+    write_bytes(&folder.join("provenance.json"), provenance(study, &results))?;
+    write_csv(&tables::timings(&factors, &results), &folder.join("timings.csv"))?;
+    let differences = tables::differences(&factors, &results);
+    let summary = tables::summary(study, &factors, &results);
+    for (name, table) in [("differences", differences), ("summary", summary)] {
+        write_parquet(&table, &folder.join(format!("{name}.parquet")))?;
+        write_csv(&table, &folder.join(format!("{name}.csv")))?;
+    }
+    Ok(results)
+}
+
+/// Moves the outputs of an earlier run to `store/previous/`, since they are about to be out of
+/// date and must not pass for this study's.
+pub(crate) fn set_aside(store: &Store) -> Result<()> {
+    let previous = store.path("previous");
+    if !store.out().join("provenance.json").exists() {
+        return Ok(());
+    }
+    fs::create_dir_all(&previous).map_err(FileError::on("write", &previous))?;
+    for name in OUTPUTS {
+        let path = store.out().join(name);
+        match fs::rename(&path, previous.join(name)) {
+            // Another shard may have moved it.
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+            moved => moved.map_err(FileError::on("move", &path))?,
+        }
+    }
+    Ok(())
+}
+
+/// Reads a cell's rows, adds their summaries to the results, and hands the rows on.
+fn add_cell<'a>(
+    study: &'a Study,
+    index: &Index,
+    cell: usize,
+    results: &mut StudyResults,
+) -> Result<Vec<(&'a Job, Rows)>> {
+    let read = |job: usize| Ok((&study.jobs[job], index.rows(job)?));
+    let jobs = study.jobs_of(cell).map(read).collect::<Result<Vec<_>>>()?;
+    let start = results.outcomes.len();
+    let skipped = |method| Outcome { cell, method, ..Outcome::default() };
+    results.outcomes.extend((0..study.methods.len()).map(skipped));
+    for (job, rows) in &jobs {
+        results.outcomes[start + job.method] = outcome::outcome(study, job, rows);
+    }
+    results.contrasts.extend(outcome::contrasts(study, &jobs));
+    Ok(jobs)
+}
+
+/// The results without any outcome.
+fn outline(study: &Study) -> Result<StudyResults> {
+    let cell = |cell: &crate::Cell| results::Cell {
+        levels: cell.levels.clone(),
+        description: cell.generator.describe(),
+    };
+    let method = |variant: &crate::Variant| MethodInfo {
+        name: variant.name.clone(),
+        kind: variant.kind.clone(),
+        version: variant.method.version(),
+        description: variant.method.describe(),
+        settings: variant.method.settings(),
+    };
+    Ok(StudyResults {
+        name: study.file.name(),
+        title: study.title.clone(),
+        description: study.description.clone(),
+        version: VERSION.into(),
+        seed: study.seed,
+        replicates: study.replicates,
+        source: study.file.text.clone(),
+        show: study.show.clone(),
+        factors: study.factors.clone(),
+        cells: study.cells.iter().map(cell).collect(),
+        methods: study.methods.iter().map(method).collect(),
+        outcomes: Vec::new(),
+        contrasts: Vec::new(),
+        published: study.published()?,
+    })
+}
+
+fn provenance(study: &Study, results: &StudyResults) -> String {
+    let cell = |(k, cell): (usize, &crate::Cell)| {
+        let key = |job: &Job| (study.methods[job.method].name.clone(), job.key.clone().into());
+        let keys: serde_json::Map<_, _> = study.jobs[study.jobs_of(k)].iter().map(key).collect();
+        let (version, settings) = (cell.generator.version(), cell.generator.settings());
+        json!({ "generator": cell.kind, "version": version, "settings": settings, "keys": keys })
+    };
+    let record = json!({
+        "gaussnet": VERSION,
+        "platform": format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
+        "study": results.name,
+        "seed": study.seed.to_string(),
+        "replicates": study.replicates,
+        "source": study.file.text,
+        "methods": results.methods,
+        "cells": study.cells.iter().enumerate().map(cell).collect::<Vec<_>>(),
+    });
+    format!("{record:#}\n")
+}
