@@ -19,7 +19,7 @@ pub enum Command {
     Status(status::Args),
     Report(run::ReportArgs),
     Replay(replay::Args),
-    Submit(submit::Args),
+    Submit(Box<submit::Args>),
     #[command(hide = true)]
     Task(submit::TaskArgs),
     #[command(hide = true)]
@@ -33,7 +33,7 @@ pub fn run(command: Command) -> anyhow::Result<()> {
         Command::Status(args) => status::run(&args),
         Command::Report(args) => run::report(&args),
         Command::Replay(args) => replay::run(&args),
-        Command::Submit(args) => submit::run(args),
+        Command::Submit(args) => submit::run(*args),
         Command::Task(args) => submit::task(&args),
         Command::Collect(args) => submit::collect(&args),
     }

@@ -78,8 +78,8 @@ fn sbatch(
     let script = submission.folder.join(script);
     let printed = output(Command::new("sbatch").arg("--parsable").args(option).arg(script))?;
     // The line is `id` or `id;cluster`, and sites print notices around it.
-    let ids = printed.lines().filter_map(|line| line.trim().split(';').next());
-    let id = ids.filter(|id| id.parse::<u64>().is_ok()).next_back();
+    let mut ids = printed.lines().filter_map(|line| line.trim().split(';').next());
+    let id = ids.rfind(|id| id.parse::<u64>().is_ok());
     id.map(String::from).ok_or_else(|| format!("sbatch gave no job id, but: {}", printed.trim()))
 }
 
