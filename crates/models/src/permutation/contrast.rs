@@ -80,20 +80,33 @@ fn fill_residuals(regressions: &[Regression], values: &Matrix, residuals: &mut M
 }
 
 /// One over the deviation, across labellings, of each difference between Fisher z's.
+///
+/// The pairs' variances are shrunk to their mean as far as noise explains their spread. A changed
+/// pair inflates its own pooled variance, and would otherwise be weighted down for it.
 fn weights(data: &Matrix, pool: &Pool) -> Vec<f64> {
     let (rows, p) = data.shape();
-    let (n1, n2) = (pool.first as f64, (rows - pool.first) as f64);
-    let weight = |i: usize, j: usize| {
+    let terms = if pool.paired { pool.first } else { rows } as f64;
+    let moments = |i: usize, j: usize| {
         let (_, influences) = influence(data.col_as_slice(i), data.col_as_slice(j));
-        let squares: f64 = if pool.paired {
-            let second = influences.clone().skip(pool.first);
-            influences.zip(second).map(|(a, b)| (a - b) * (a - b)).sum()
+        let add = |(second, fourth): (f64, f64), x: f64| (second + x * x, fourth + x.powi(4));
+        let (second, fourth) = if pool.paired {
+            let later = influences.clone().skip(pool.first);
+            influences.zip(later).map(|(a, b)| a - b).fold((0.0, 0.0), add)
         } else {
-            influences.map(|a| a * a).sum()
+            influences.fold((0.0, 0.0), add)
         };
-        inverse_root(squares / (n1 * n2))
+        (second, fourth - second * second / terms)
     };
-    (0..p).into_par_iter().flat_map_iter(|i| (i + 1..p).map(move |j| weight(i, j))).collect()
+    let pairs = (0..p).into_par_iter().flat_map_iter(|i| (i + 1..p).map(move |j| moments(i, j)));
+    let (variances, noises): (Vec<f64>, Vec<f64>) = pairs.unzip();
+    let mean = variances.iter().sum::<f64>() / variances.len() as f64;
+    let spread: f64 = variances.iter().map(|variance| (variance - mean).powi(2)).sum();
+    let kept = (1.0 - noises.iter().sum::<f64>() / spread.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    let size = (pool.first * (rows - pool.first)) as f64;
+    variances
+        .iter()
+        .map(|variance| inverse_root((mean + kept * (variance - mean)) / size))
+        .collect()
 }
 
 /// The 2-norm and the 12-norm of the weighted differences between two sets of correlations.
@@ -102,8 +115,10 @@ fn norms([first, second]: &[Matrix; 2], mut weights: &[f64]) -> [f64; 2] {
     for j in 0..first.ncols() {
         let (a, b) = (&first.col_as_slice(j)[j + 1..], &second.col_as_slice(j)[j + 1..]);
         for ((a, b), weight) in a.iter().zip(b).zip(weights) {
-            // This is tanh of the difference between Fisher z's.
-            let square = (weight * (a - b) / (1.0 - a * b)).powi(2);
+            // The Fisher z's differ by atanh t for t = (a − b)/(1 − ab), and its square is close
+            // to t²/(1 − 2t²/3).
+            let (above, below) = ((a - b).powi(2), (1.0 - a * b).powi(2));
+            let square = weight * weight * above / (below - above * (2.0 / 3.0));
             let sixth = square * square * square;
             squares += square;
             twelfths += sixth * sixth;

@@ -52,6 +52,11 @@ pub fn is_group(name: &str) -> bool {
     is_noun_with_suffix(name, "group label class condition phenotype treatment status")
 }
 
+/// Whether a column with this name holds dates, which a spreadsheet may export as numbers.
+pub fn is_date(name: &str) -> bool {
+    name.split([' ', '_', '.']).any(|word| same(word, "date") || same(word, "timestamp"))
+}
+
 /// Whether this is the accession of a CpG, gene, probe or metabolite.
 pub fn is_accession(name: &str) -> bool {
     let prefixes = ["cg", "ENSG", "ENST", "ENSMUSG", "ILMN_", "HMDB"];

@@ -195,6 +195,7 @@ fn variables<'a>(
             Role::Annotation | Role::Unused => continue,
             _ if is_empty() => "no values",
             Role::Candidate if !is_numeric() => "text",
+            Role::Candidate if names::is_date(&field.name) => "dates",
             Role::Candidate if sheet.len() >= 8 && counts_rows(field) => "only row numbers",
             Role::Candidate | Role::Variable => {
                 variables.push(field);
