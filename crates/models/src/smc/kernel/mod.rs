@@ -15,8 +15,8 @@ mod square;
 
 use std::f64::consts::TAU;
 
-use fearless_simd::{Level, dispatch};
-use gaussnet_core::{Graph, Rng, Scatter, pair_index, pairs};
+use fearless_simd::Level;
+use gaussnet_core::{Graph, Rng, Scatter, pair_index, pairs, vectorized};
 
 use self::column::{Column, GWishart};
 use self::constant_ratio::{Canonical, ConstantRatio};
@@ -44,7 +44,7 @@ impl State {
     pub fn log_likelihood(&self, data: &Scatter) -> f64 {
         let p = self.graph.p();
         let mut factor = self.precision.clone();
-        dispatch!(Level::new(), simd => factor.eliminate(simd, 0..p, p));
+        vectorized!(Level::new(), simd => factor.eliminate(simd, 0..p, p));
         let log_det: f64 = (0..p).map(|i| libm::log(factor[i][i] / TAU)).sum();
         let row = |i| self.precision[i].iter().zip(data.matrix.col_as_slice(i)).map(|(k, s)| k * s);
         0.5 * (data.n as f64 * log_det - (0..p).flat_map(row).sum::<f64>())
@@ -136,9 +136,9 @@ impl Kernel {
     pub fn sweep(&self, state: &mut State, odds: EdgeOdds, work: &mut Workspace, rng: &mut Rng) {
         work.edge_probability.fill(0.0);
         // This changes Σ alone. The visits that follow write every column of K.
-        dispatch!(Level::new(), simd => rescale::rescale_residuals(simd, &self.target, state, work, rng));
+        vectorized!(Level::new(), simd => rescale::rescale_residuals(simd, &self.target, state, work, rng));
         for j in 0..self.p {
-            dispatch!(Level::new(), simd => {
+            vectorized!(Level::new(), simd => {
                 work.column.remove(simd, &mut state.covariance, j, self.p);
                 let mut moves = EdgeMoves::at(simd, self, (j, odds), state, work, rng);
                 moves.flip_each();
@@ -159,7 +159,7 @@ impl Kernel {
         column: &mut Column,
         rng: &mut Rng,
     ) {
-        dispatch!(Level::new(), simd => {
+        vectorized!(Level::new(), simd => {
             column.remove(simd, covariance, j, self.p);
             column.draw(simd, covariance, (j, graph.neighbours(j)), &self.prior, rng);
         });

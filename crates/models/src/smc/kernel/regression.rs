@@ -133,7 +133,8 @@ fn capped_exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::Level;
+    use gaussnet_core::vectorized;
 
     use super::*;
 
@@ -141,7 +142,7 @@ mod tests {
     fn exponential_is_accurate_up_to_its_cap() {
         let x = [0.0, 1e-9, 0.3, 1.0, 17.5, 123.0, 300.0, 1e9];
         let found =
-            dispatch!(Level::new(), simd => capped_exp(f64x8::load_array(simd, x)).to_array());
+            vectorized!(Level::new(), simd => capped_exp(f64x8::load_array(simd, x)).to_array());
         for (x, found) in x.into_iter().zip(found) {
             assert!((found / libm::exp(x.min(LARGEST_EXPONENT)) - 1.0).abs() < 1e-9, "{x}");
         }

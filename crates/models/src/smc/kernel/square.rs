@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use gaussnet_core::simd::Lanes;
 
 pub const LANES: usize = 8;
 
@@ -26,12 +27,12 @@ pub fn add_scaled<S: Simd>(simd: S, y: &mut [f64], a: f64, x: &[f64]) {
 #[derive(Debug, Clone)]
 pub struct Square {
     stride: usize,
-    values: Vec<f64>,
+    values: Vec<Lanes>,
 }
 
 impl Square {
     pub fn zeros(p: usize) -> Self {
-        Self { stride: padded(p), values: vec![0.0; p * padded(p)] }
+        Self { stride: padded(p), values: vec![Lanes::default(); p * padded(p) / 4] }
     }
 
     pub fn identity(p: usize) -> Self {
@@ -43,7 +44,7 @@ impl Square {
     /// Adds sign·xx'.
     #[inline(always)]
     pub fn add_outer<S: Simd>(&mut self, simd: S, sign: f64, x: &[f64]) {
-        let mut rest = &mut self.values[..];
+        let mut rest = Lanes::flatten_mut(&mut self.values);
         for &factor in x {
             let Some((row, tail)) = rest.split_at_mut_checked(self.stride) else { break };
             add_scaled(simd, row, sign * factor, x);
@@ -68,7 +69,8 @@ impl Square {
     pub fn eliminate<S: Simd>(&mut self, simd: S, pivots: std::ops::Range<usize>, size: usize) {
         let (stride, end) = (self.stride, padded(size));
         for k in pivots {
-            let (pivot, mut rest) = self.values[k * stride..].split_at_mut(stride);
+            let (pivot, mut rest) =
+                Lanes::flatten_mut(&mut self.values)[k * stride..].split_at_mut(stride);
             let scale = -1.0 / pivot[k];
             for i in k + 1..size {
                 let (row, tail) = rest.split_at_mut(stride);
@@ -85,13 +87,13 @@ impl Index<usize> for Square {
 
     #[inline(always)]
     fn index(&self, i: usize) -> &[f64] {
-        &self.values[i * self.stride..][..self.stride]
+        &Lanes::flatten(&self.values)[i * self.stride..][..self.stride]
     }
 }
 
 impl IndexMut<usize> for Square {
     #[inline(always)]
     fn index_mut(&mut self, i: usize) -> &mut [f64] {
-        &mut self.values[i * self.stride..][..self.stride]
+        &mut Lanes::flatten_mut(&mut self.values)[i * self.stride..][..self.stride]
     }
 }
