@@ -7,6 +7,10 @@ use super::Fit;
 use super::connectivity::Connectivity;
 use super::degrees::{degree_distribution, matched_shapes, prior_degree_distributions};
 use super::prior::GraphPrior;
+use super::tempering::Step;
+
+/// Simulated shares below this are too noisy for a logarithmic axis.
+const SMALLEST_SHARE: f64 = 2e-4;
 
 /// The central 95% interval of some draws.
 pub fn interval(draws: Vec<f64>) -> [f64; 2] {
@@ -20,7 +24,7 @@ pub fn charts(fits: &[Fit], quick: &[Graph], joint: bool, seed: Seed) -> Vec<Cha
     let log_log = log_log(&degrees);
     let mut charts = vec![connectivity(fits)];
     charts.extend(joint.then(|| coefficients(&fits[0])));
-    charts.extend([degrees, log_log, ess(fits)]);
+    charts.extend([degrees, log_log, ess(fits), moves(fits)]);
     charts.retain(|chart| !chart.lines.is_empty());
     charts
 }
@@ -35,15 +39,26 @@ fn group(k: usize) -> String {
 }
 
 fn ess(fits: &[Fit]) -> Chart {
+    let title = "Effective sample size at each temperature, before resampling. Adaptive \
+                 temperatures hold it level";
+    let lines = by_temperature(fits, |step| step.ess);
+    chart("ess", title, ["log10 temperature", "ESS / particles"], ChartStyle::Marked, lines)
+}
+
+fn moves(fits: &[Fit]) -> Chart {
+    let title = "Sweeps at each temperature. Adaptive moves take more where mixing is slow";
+    let lines = by_temperature(fits, |step| step.sweeps as f64);
+    chart("moves", title, ["log10 temperature", "Sweeps"], ChartStyle::Marked, lines)
+}
+
+fn by_temperature(fits: &[Fit], value: fn(&Step) -> f64) -> Vec<Line> {
     let line = |fit: &Fit| Line {
         label: if fit.groups.len() == 1 { group(fit.groups.start) } else { "all groups".into() },
         x: fit.steps.iter().map(|step| libm::log10(step.temperature)).collect(),
-        y: fit.steps.iter().map(|step| step.ess).collect(),
+        y: fit.steps.iter().map(value).collect(),
         ..Line::default()
     };
-    let title = "Effective sample size at each temperature, before resampling";
-    let axes = ["log10 temperature", "ESS / particles"];
-    chart("ess", title, axes, ChartStyle::Marked, fits.iter().map(line).collect())
+    fits.iter().map(line).collect()
 }
 
 /// The posterior mean and interval of one quantity per node.
@@ -105,7 +120,7 @@ fn degrees(fits: &[Fit], quick: &[Graph], seed: Seed) -> Chart {
 
 fn log_log(degrees: &Chart) -> Chart {
     let positive = |line: &Line| {
-        let points = line.x.iter().zip(&line.y).filter(|&(&x, &y)| x > 0.0 && y > 0.0);
+        let points = line.x.iter().zip(&line.y).filter(|&(&x, &y)| x > 0.0 && y > SMALLEST_SHARE);
         let (x, y) = points.unzip();
         Line { x, y, ..line.clone() }
     };

@@ -17,6 +17,9 @@ const RESAMPLING_ESS: f64 = 1.0 / 3.0;
 /// Below this share the weights have collapsed, and say nothing reliable about the evidence.
 const COLLAPSED_ESS: f64 = 0.05;
 
+/// Above this standard error the log evidence is also biased downwards by more than it.
+const LARGEST_ERROR: f64 = 1.0;
+
 /// Adaptive moves stop when the log likelihood and the number of edges are correlated with their
 /// values before the moves by less than these. The first follows K, and the second the slower graph.
 const TARGET_CORRELATIONS: [f64; 2] = [0.2, 0.35];
@@ -39,7 +42,7 @@ pub struct Step {
     correlation: f64,
 }
 
-/// The log evidence with its standard error, unless the weights collapsed on the way.
+/// The log evidence with its standard error, unless it cannot be relied on.
 ///
 /// Each step adds the variance of its weights, inflated by what the moves left of their past.
 pub fn log_evidence(steps: &[Step], particles: usize) -> Option<(f64, f64)> {
@@ -47,10 +50,9 @@ pub fn log_evidence(steps: &[Step], particles: usize) -> Option<(f64, f64)> {
         let rho = step.correlation.clamp(0.0, 0.99);
         (1.0 / step.ess - 1.0) / particles as f64 * (1.0 + rho) / (1.0 - rho)
     };
-    steps.iter().all(|step| step.ess >= COLLAPSED_ESS).then(|| {
-        let total = steps.iter().map(|step| step.log_evidence).sum();
-        (total, steps.iter().map(variance).sum::<f64>().sqrt())
-    })
+    let error = steps.iter().map(variance).sum::<f64>().sqrt();
+    let reliable = error <= LARGEST_ERROR && steps.iter().all(|step| step.ess >= COLLAPSED_ESS);
+    reliable.then(|| (steps.iter().map(|step| step.log_evidence).sum(), error))
 }
 
 /// Equally weighted particles from the posterior, and the steps that led there.

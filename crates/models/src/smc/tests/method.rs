@@ -19,7 +19,10 @@ fn neither_threads_nor_detail_change_the_answer() {
     let mut one = detailed(&settings, groups.clone(), 1);
     assert_eq!(one, detailed(&settings, groups.clone(), 3));
     let names: Vec<&str> = one.charts.iter().map(|chart| chart.name.as_str()).collect();
-    assert_eq!(names, ["connectivity", "coefficients", "degrees", "degrees-log-log", "ess"]);
+    assert_eq!(
+        names,
+        ["connectivity", "coefficients", "degrees", "degrees-log-log", "ess", "moves"]
+    );
     one.charts.clear();
     one.networks.iter_mut().for_each(|network| network.interval = None);
     assert_eq!(one, fit(&settings, &groups));
