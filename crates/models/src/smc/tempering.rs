@@ -17,7 +17,7 @@ const RESAMPLING_ESS: f64 = 1.0 / 3.0;
 /// Below this share the weights have collapsed, and say nothing reliable about the evidence.
 const COLLAPSED_ESS: f64 = 0.05;
 
-/// Above this standard error the log evidence is also biased downwards by more than it.
+/// Above this standard error the log evidence is also badly biased downwards.
 const LARGEST_ERROR: f64 = 1.0;
 
 /// Adaptive moves stop when the log likelihood and the number of edges are correlated with their
