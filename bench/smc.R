@@ -1,6 +1,6 @@
 #!/usr/bin/env Rscript
 # Times `smc` through `gaussnet fit`, from reading the file to writing the
-# report, in CPU seconds on one thread. Needs the R packages BDgraph and jsonlite.
+# report, in CPU seconds on one thread. Needs the packages BDgraph and jsonlite.
 # Usage: bench/smc.R PROGRAM [slides] [bdgraph] [growth]
 
 arguments <- commandArgs(trailingOnly = TRUE)
