@@ -13,6 +13,7 @@ pub fn pairs(p: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
 }
 
 /// The position in pair order of two distinct variables, given either way round.
+#[inline]
 pub fn pair_index(p: usize, i: usize, j: usize) -> usize {
     debug_assert!(i != j && i < p && j < p);
     let (i, j) = (i.min(j), i.max(j));

@@ -9,7 +9,7 @@ mod noise;
 use std::ops::{Index, IndexMut};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f64x4};
+use fearless_simd::{f32x4, f32x8, f64x4};
 pub use math::{exp, ln};
 pub use noise::Noise;
 
@@ -52,11 +52,13 @@ impl Lanes {
     }
 
     /// Consecutive lanes as plain numbers.
+    #[inline]
     pub fn flatten(lanes: &[Self]) -> &[f64] {
         bytemuck::cast_slice(lanes)
     }
 
     /// Consecutive lanes as plain numbers that can be changed.
+    #[inline]
     pub fn flatten_mut(lanes: &mut [Self]) -> &mut [f64] {
         bytemuck::cast_slice_mut(lanes)
     }
@@ -90,8 +92,9 @@ pub fn narrow<S: Simd>([low, high]: [f64x4<S>; 2]) -> f32x8<S> {
     low.narrow(high)
 }
 
-/// A single-precision vector as two of double precision.
+/// Four single-precision numbers as a double-precision vector.
 #[inline(always)]
-pub fn widen<S: Simd>(vector: f32x8<S>) -> [f64x4<S>; 2] {
-    vector.widen().into()
+pub fn widen<S: Simd>(simd: S, values: &[f32; 4]) -> f64x4<S> {
+    let half = f32x4::load_array_ref(simd, values);
+    half.combine(half).widen().0
 }

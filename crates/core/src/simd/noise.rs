@@ -11,7 +11,7 @@ use crate::Seed;
 
 const SIGN: u32 = 1 << 31;
 
-/// A stream of normal, uniform and gamma variates for one chain.
+/// A stream of normal, logistic and gamma variates for one chain.
 ///
 /// Eight xoshiro128++ generators (Blackman and Vigna 2021), seeded from the chain's ChaCha stream,
 /// run side by side. Variates have single precision, so a normal one never exceeds 6.7.
@@ -19,7 +19,7 @@ const SIGN: u32 = 1 << 31;
 pub struct Noise {
     state: [[u32; 8]; 4],
     normals: Pool,
-    uniforms: Pool,
+    logistics: Pool,
 }
 
 #[derive(Debug, Clone)]
@@ -42,6 +42,22 @@ impl Pool {
         self.used += count;
         &self.values[self.used - count..]
     }
+
+    /// Fills the pool with random bits from xoshiro128++, for the caller to turn into variates.
+    #[inline(always)]
+    fn refill<S: Simd>(&mut self, simd: S, state: &mut [[u32; 8]; 4]) -> &mut [[f32; 8]] {
+        let [mut a, mut b, mut c, mut d] = state.map(|words| u32x8::load_array(simd, words));
+        let values = self.values.as_chunks_mut().0;
+        for out in &mut *values {
+            let sum = a + d;
+            (((sum << 7) | (sum >> 25)) + a).bitcast::<f32x8<S>>().store_array(out);
+            (c, d) = (c ^ a, d ^ b);
+            (a, b, c, d) = (a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21));
+        }
+        *state = [a, b, c, d].map(u32x8::to_array);
+        self.used = 0;
+        values
+    }
 }
 
 impl Noise {
@@ -49,21 +65,21 @@ impl Noise {
     pub fn new(seed: Seed, most: usize) -> Self {
         let length = (8 * most).max(512).next_multiple_of(16);
         let pool = Pool { values: vec![0.0; length], used: length };
-        Self { state: seed.rng().random(), normals: pool.clone(), uniforms: pool }
+        Self { state: seed.rng().random(), normals: pool.clone(), logistics: pool }
     }
 
-    /// Takes `count` standard normal and `count` uniform variates.
+    /// Takes `count` standard normal and `count` standard logistic variates.
     ///
     /// Each slice goes on to the end of a vector. What lies past `count` must not be used.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S, count: usize) -> (&[f32], &[f32]) {
-        if self.uniforms.lacks(count) {
-            self.refill_uniforms(simd);
+        if self.logistics.lacks(count) {
+            self.refill_logistics(simd);
         }
         if self.normals.lacks(count) {
             self.refill_normals(simd);
         }
-        (self.normals.take(count), self.uniforms.take(count))
+        (self.normals.take(count), self.logistics.take(count))
     }
 
     /// Takes `count` standard normal variates.
@@ -82,18 +98,19 @@ impl Noise {
         let d = shape + if boost { 2.0 / 3.0 } else { -1.0 / 3.0 };
         let c = 1.0 / (9.0 * d).sqrt();
         loop {
-            let (z, u) = self.take(simd, 1);
-            let (e, u) = (c * f64::from(z[0]), f64::from(u[0]));
+            let (normal, logistic) = self.take(simd, 1);
+            let (e, logistic) = (c * f64::from(normal[0]), f64::from(logistic[0]));
             let (root, square) = (1.0 + e, e * e);
             // The log acceptance ratio is 3d times ln(1 + e) less three terms of its series.
-            // Bounding that remainder accepts nearly every draw without a logarithm.
-            let squeezed = 0.75 * d * square * square < (1.0 - u) * root.min(1.0);
+            // Bounding that remainder accepts most draws without a logarithm: `logistic` < 4 means
+            // that its uniform is below 0.983.
+            let squeezed = logistic < 4.0 && 0.75 * d * square * square < 0.017 * root.min(1.0);
             let remainder = || libm::log1p(e) - e + square / 2.0 - square * e / 3.0;
-            if squeezed || root > 0.0 && libm::log(u) < 3.0 * d * remainder() {
+            if squeezed || root > 0.0 && log_uniform(logistic) < 3.0 * d * remainder() {
                 let draw = d * root * root * root;
                 return match boost {
                     false => draw,
-                    true => draw * libm::pow(self.take(simd, 1).1[0].into(), 1.0 / shape),
+                    true => draw * libm::exp(log_uniform(self.take(simd, 1).1[0].into()) / shape),
                 };
             }
         }
@@ -101,20 +118,21 @@ impl Noise {
 
     #[cold]
     #[inline(never)]
-    fn refill_uniforms<S: Simd>(&mut self, simd: S) {
+    fn refill_logistics<S: Simd>(&mut self, simd: S) {
         simd.vectorize(
             #[inline(always)]
             || {
-                let mut generators = Xoshiro::load(simd, &self.state);
-                for out in self.uniforms.values.as_chunks_mut().0 {
+                let values = self.logistics.refill(simd, &mut self.state);
+                for out in &mut *values {
                     // Midpoints of 2²³ cells, so that neither u nor 1 − u is zero.
-                    let cell = f32x8::float_from((generators.next() >> 9).bitcast::<i32x8<S>>());
-                    ((cell + 0.5) * (1.0 / (1 << 23) as f32)).store_array(out);
+                    let cell = signed(bits(simd, out) >> 9);
+                    ((cell + 0.5) / ((1 << 23) as f32 - 0.5 - cell)).store_array(out);
                 }
-                self.state = generators.state();
+                for out in values {
+                    ln(f32x8::load_array_ref(simd, out)).store_array(out);
+                }
             },
         );
-        self.uniforms.used = 0;
     }
 
     /// Box and Muller's transform, with an angle in one quadrant and two random signs.
@@ -125,49 +143,43 @@ impl Noise {
         simd.vectorize(
             #[inline(always)]
             || {
-                let mut generators = Xoshiro::load(simd, &self.state);
-                for [first, second] in self.normals.values.as_chunks_mut().0.as_chunks_mut().0 {
-                    let (a, b) = (generators.next(), generators.next());
-                    let u = (f32x8::float_from((a & !SIGN).bitcast::<i32x8<S>>()) + 0.5) * UNIT;
-                    let angle = f32x8::float_from((b << 1).bitcast::<i32x8<S>>());
-                    let (sin, cos) = sin_cos(angle * (FRAC_PI_4 * UNIT));
-                    let radius = (-ln(u)).sqrt();
-                    let x = (radius * (cos - sin)).bitcast::<u32x8<S>>() ^ (a & SIGN);
-                    let y = (radius * (cos + sin)).bitcast::<u32x8<S>>() ^ (b & SIGN);
-                    x.bitcast::<f32x8<S>>().store_array(first);
-                    y.bitcast::<f32x8<S>>().store_array(second);
+                let pairs = self.normals.refill(simd, &mut self.state).as_chunks_mut().0;
+                for [first, _] in &mut *pairs {
+                    let a = bits(simd, first);
+                    let radius = (-ln((signed(a & !SIGN) + 0.5) * UNIT)).sqrt();
+                    with_sign(radius, a).store_array(first);
                 }
-                self.state = generators.state();
+                for [first, second] in pairs {
+                    let (radius, b) = (f32x8::load_array_ref(simd, first), bits(simd, second));
+                    let (sin, cos) = sin_cos(signed(b << 1) * (FRAC_PI_4 * UNIT));
+                    (radius * (cos - sin)).store_array(first);
+                    with_sign(radius * (cos + sin), b).store_array(second);
+                }
             },
         );
-        self.normals.used = 0;
     }
 }
 
-struct Xoshiro<S: Simd>([u32x8<S>; 4]);
+#[inline(always)]
+fn bits<S: Simd>(simd: S, values: &[f32; 8]) -> u32x8<S> {
+    f32x8::load_array_ref(simd, values).bitcast()
+}
 
-impl<S: Simd> Xoshiro<S> {
-    #[inline(always)]
-    fn load(simd: S, state: &[[u32; 8]; 4]) -> Self {
-        let mut words = [u32x8::splat(simd, 0); 4];
-        for k in 0..4 {
-            words[k] = u32x8::load_array_ref(simd, &state[k]);
-        }
-        Self(words)
-    }
+/// The bits as signed integers.
+#[inline(always)]
+fn signed<S: Simd>(bits: u32x8<S>) -> f32x8<S> {
+    f32x8::float_from(bits.bitcast::<i32x8<S>>())
+}
 
-    #[inline(always)]
-    fn state(&self) -> [[u32; 8]; 4] {
-        self.0.map(u32x8::to_array)
-    }
+/// The values, negated where the top one of `bits` is set.
+#[inline(always)]
+fn with_sign<S: Simd>(values: f32x8<S>, bits: u32x8<S>) -> f32x8<S> {
+    (values.bitcast::<u32x8<S>>() ^ (bits & SIGN)).bitcast()
+}
 
-    #[inline(always)]
-    fn next(&mut self) -> u32x8<S> {
-        let [a, b, c, d] = self.0;
-        let (sum, c, d) = (a + d, c ^ a, d ^ b);
-        self.0 = [a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21)];
-        ((sum << 7) | (sum >> 25)) + a
-    }
+/// The logarithm of the uniform variate behind a logistic one.
+fn log_uniform(logistic: f64) -> f64 {
+    -libm::log1p(libm::exp(-logistic))
 }
 
 #[cfg(test)]
@@ -191,10 +203,10 @@ mod tests {
     fn variates_follow_their_distributions() {
         crate::vectorized!(Level::new(), simd => {
             let normal = |x| Normal::standard().cdf(x);
-            assert_follows(|u| u, |noise| noise.take(simd, 1).1[0].into());
+            assert_follows(|x| log_uniform(x).exp(), |noise| noise.take(simd, 1).1[0].into());
             assert_follows(normal, |noise| noise.normals(simd, 1)[0].into());
             // Sixteen in a row include both halves of each Box-Muller pair.
-            let mut sum = |noise: &mut Noise| (0..16).map(|_| noise.normals(simd, 1)[0]).sum::<f32>();
+            let sum = |noise: &mut Noise| (0..16).map(|_| noise.normals(simd, 1)[0]).sum::<f32>();
             assert_follows(normal, |noise| f64::from(sum(noise)) / 4.0);
             for shape in [0.5, 1.0, 2.5, 26.0, 5e5] {
                 let gamma = Gamma::new(shape, 1.0).unwrap();

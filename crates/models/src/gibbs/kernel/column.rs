@@ -1,22 +1,23 @@
 //! The update of one column, entry by entry.
 //!
-//! For entry i, with q = s·M_ii and τ_g = q + 1/ν_g²:
+//! For entry i, with τ_g = s·M_ii + 1/ν_g²:
 //!
 //! ```text
-//! b = q·u_i − S_ij − s·w_i
-//! log odds(edge) = logit π + log(ν0/ν1) + ½ log(τ_0/τ_1) + ½ b² (1/τ_1 − 1/τ_0)
-//! u_i ~ N(b/τ_g, 1/τ_g),    then w += Δu_i · M_i
+//! v = w_i − M_ii·u_i + S_ij/s
+//! log odds(edge) = logit π + log(ν0/ν1) + ½ log(τ_0/τ_1) + ½ s²v² (1/τ_1 − 1/τ_0)
+//! u_i ~ N(−s·v/τ_g, 1/τ_g),    then w += Δu_i · M_i
 //! ```
 //!
-//! Only w_i depends on the entries before it. Everything else is worked out ahead, in vectors,
-//! which leaves two multiply-adds and one branch on the path from one entry to the next.
+//! Only v depends on the entries before it. Everything else is worked out ahead, in vectors, which
+//! leaves two multiply-adds and a select on the path from one entry to the next.
 //! Step sizes and odds have single precision; Ω and Σ have double precision throughout.
+
+use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x4};
 use gaussnet_core::simd::{Lanes, exp, ln, narrow, widen};
 
-use super::slab::Slab;
 use crate::gibbs::Prior;
 
 /// Four rows of four columns.
@@ -33,37 +34,45 @@ pub struct Block {
     /// M is the last column's M plus Σ_k `left[k]` `right[k]`'.
     left: [Lanes; 2],
     right: [Lanes; 2],
-    /// The change in u_i, if it falls in the spike, is `step[0] + step[1]`·w_i.
-    step: [Lanes; 2],
-    /// The log odds of an edge are y² − ln(`against`), where y = `evidence[0] + evidence[1]`·w_i.
-    evidence: [Lanes; 2],
-    against: [f32; 4],
-    /// The entry is an edge if y² exceeds this.
+    /// v − w_i.
+    offset: Lanes,
+    /// In the spike and in the slab, u_i changes by `intercept + slope`·v.
+    intercept: [Lanes; 2],
+    slope: [Lanes; 2],
+    /// The log odds of an edge are v²/`spread` less [`Singles::against`].
+    spread: Lanes,
+    /// The entry is an edge if v² exceeds this.
     threshold: Lanes,
-    /// 1/√τ_1.
-    slab_deviation: [f32; 4],
-    normal: [f32; 4],
-    y_squared: Lanes,
+    v_squared: Lanes,
+}
+
+/// The single-precision values of eight consecutive entries.
+#[derive(Debug, Clone, Default)]
+#[repr(align(32))]
+pub struct Singles {
+    /// τ, 1/τ and a draw from N(0, τ), for the spike and the slab.
+    tau: [[f32; 8]; 2],
+    variance: [[f32; 8]; 2],
+    jitter: [[f32; 8]; 2],
+    /// The log odds against an edge when v = 0.
+    against: [f32; 8],
 }
 
 /// What a sweep needs of the prior.
 pub struct Constants {
-    spike_precision: f64,
-    pub slab_precision: f64,
-    evidence_scale: f32,
-    prior_odds_against: f32,
+    /// 1/ν² for the spike and the slab.
+    pub precisions: [f64; 2],
+    spread: f64,
+    prior_against: f32,
 }
 
 impl Constants {
     #[inline(always)]
-    pub fn new(prior: &Prior) -> Self {
-        let (spike_precision, slab_precision) = (prior.nu0.powi(-2), prior.nu1.powi(-2));
-        Self {
-            spike_precision,
-            slab_precision,
-            evidence_scale: ((spike_precision - slab_precision) / 2.0).sqrt() as f32,
-            prior_odds_against: ((1.0 - prior.pi) / prior.pi * prior.nu1 / prior.nu0) as f32,
-        }
+    pub fn new<S: Simd>(simd: S, prior: &Prior) -> Self {
+        let precisions = [prior.nu0.powi(-2), prior.nu1.powi(-2)];
+        let odds = (1.0 - prior.pi) / prior.pi * prior.nu1 / prior.nu0;
+        let prior_against = ln(f32x8::splat(simd, odds as f32))[0];
+        Self { precisions, spread: 2.0 / (precisions[0] - precisions[1]), prior_against }
     }
 }
 
@@ -79,8 +88,8 @@ pub struct Column<'a, S: Simd> {
     /// Row j of S.
     pub scatter: &'a [Lanes],
     pub tiles: &'a mut [Tile],
-    /// A whole number of pairs of blocks.
     pub blocks: &'a mut [Block],
+    pub singles: &'a mut [Singles],
 }
 
 impl<S: Simd> Column<'_, S> {
@@ -92,84 +101,122 @@ impl<S: Simd> Column<'_, S> {
         let x_j = self.blocks[home].w[lane];
         let pivot = (x_j * closing).mul_add(x_j, self.blocks[home].diagonal[lane]);
         let (weight, minus_inverse) = (f64x4::splat(simd, x_j * closing), -1.0 / pivot);
-        let row = &self.tiles[home * vectors..][..vectors];
-        let omega = &omega[..4 * vectors * vectors];
-        for (v, block) in self.blocks[..vectors].iter_mut().enumerate() {
+        let (row, inverse_s) = (&self.tiles[home * vectors..][..vectors], 1.0 / self.s);
+        for (b, block) in self.blocks.iter_mut().enumerate() {
             let x = block.w.load(simd);
-            let sigma = weight.mul_add_precise(x, row[v][lane].load(simd));
+            let sigma = weight.mul_add_precise(x, row[b][lane].load(simd));
             let (scaled, w) = (x * closing, sigma * minus_inverse);
             let diagonal = scaled.mul_add_precise(x, block.diagonal.load(simd));
-            block.diagonal.store(w.mul_add_precise(sigma, diagonal));
+            let diagonal = w.mul_add_precise(sigma, diagonal);
+            let rows = &omega[4 * b * vectors + home..][..=3 * vectors];
+            let u = f64x4::load_array(simd, [0, 1, 2, 3].map(|r| rows[r * vectors][lane]));
+            block
+                .offset
+                .store((-u).mul_add_precise(diagonal, self.scatter[b].load(simd) * inverse_s));
+            block.diagonal.store(diagonal);
             block.left[0].store(scaled);
             block.right[0].store(x);
             block.left[1].store(w);
             block.right[1].store(sigma);
             block.w.store(w);
-            let u = |k: usize| omega[(4 * v + k) * vectors + home][lane];
-            block.u.store(f64x4::load_array(simd, [u(0), u(1), u(2), u(3)]));
+            block.u.store(u);
         }
     }
 
-    /// Works out all of each entry's update that does not depend on w.
+    /// Works out all of each entry's update that does not depend on v, eight entries at a time.
     #[inline(always)]
-    pub fn prepare(&mut self, prior: &Constants, (normals, uniforms): (&[f32], &[f32])) {
+    pub fn prepare(&mut self, prior: &Constants, (normals, logistics): (&[f32], &[f32])) {
         let (simd, s, pairs) = (self.simd, self.s, self.vectors.div_ceil(2));
-        let (normals, uniforms) =
-            (&normals.as_chunks().0[..pairs], &uniforms.as_chunks().0[..pairs]);
-        for (k, pair) in self.blocks.as_chunks_mut::<2>().0[..pairs].iter_mut().enumerate() {
-            let q = [pair[0].diagonal.load(simd) * s, pair[1].diagonal.load(simd) * s];
-            let q_single = narrow(q).abs();
-            let spike = 1.0 / (q_single + prior.spike_precision as f32).sqrt();
-            let slab_root = (q_single + prior.slab_precision as f32).sqrt();
-            let slab = 1.0 / slab_root;
-            let against = spike * slab_root * prior.prior_odds_against;
-            let uniform = f32x8::load_array_ref(simd, &uniforms[k]);
-            let threshold = widen(ln(against * (uniform / (1.0 - uniform))));
-            let scale = widen(spike * slab * prior.evidence_scale);
-            let jitter = widen(spike * f32x8::load_array_ref(simd, &normals[k]));
-            let variance = widen(spike * spike);
-            for (half, block) in pair.iter_mut().enumerate() {
-                let Some(scatter) = self.scatter.get(2 * k + half) else { break };
-                let (u, scatter) = (block.u.load(simd), scatter.load(simd));
-                let pull = u.mul_add_precise(prior.spike_precision, scatter);
-                block.step[0].store((-pull).mul_add_precise(variance[half], jitter[half]));
-                block.step[1].store(variance[half] * -s);
-                block.evidence[0].store(q[half].mul_sub_precise(u, scatter) * scale[half]);
-                block.evidence[1].store(scale[half] * -s);
-                block.threshold.store(threshold[half]);
-                block.against = against.to_array().as_chunks().0[half];
-                block.slab_deviation = slab.to_array().as_chunks().0[half];
-                block.normal = normals[k].as_chunks().0[half];
+        let (normals, logistics) =
+            (&normals.as_chunks().0[..pairs], &logistics.as_chunks().0[..pairs]);
+        let spread = prior.spread / (s * s);
+        let singles = &mut self.singles[..pairs];
+        // Three short loops, so that the processor overlaps the slow steps of different entries.
+        for (k, (single, pair)) in singles.iter_mut().zip(self.blocks.chunks(2)).enumerate() {
+            let diagonal =
+                narrow([pair[0].diagonal.load(simd), pair[pair.len() - 1].diagonal.load(simd)])
+                    .abs();
+            // Entry j and the padding neither move nor become edges.
+            let index =
+                f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (8 * k) as f32;
+            let live = index.simd_ne(self.j as f32) & index.simd_lt(self.p as f32);
+            let one = live.select(f32x8::splat(simd, 1.0), f32x8::splat(simd, 0.0));
+            let base = live
+                .select(f32x8::splat(simd, prior.prior_against), f32x8::splat(simd, f32::INFINITY));
+            base.store_array(&mut single.against);
+            for g in 0..2 {
+                let tau = diagonal.mul_add_precise(s as f32, prior.precisions[g] as f32);
+                tau.store_array(&mut single.tau[g]);
+                (one / tau).store_array(&mut single.variance[g]);
             }
         }
-        self.hold(self.j);
-        for padding in self.p..4 * self.vectors {
-            self.hold(padding);
+        for (single, normal) in singles.iter_mut().zip(normals) {
+            let load = |values: &[f32; 8]| f32x8::load_array_ref(simd, values);
+            let ratio = load(&single.tau[1]) * load(&single.variance[0]);
+            for g in 0..2 {
+                (load(&single.tau[g]).sqrt() * load(normal)).store_array(&mut single.jitter[g]);
+            }
+            ln(ratio).mul_add_precise(0.5, load(&single.against)).store_array(&mut single.against);
+        }
+        for (b, block) in self.blocks.iter_mut().enumerate() {
+            let single = &singles[b / 2];
+            let load = |values: &[f32; 8]| widen(simd, &values.as_chunks().0[b % 2]);
+            let (diagonal, u) = (block.diagonal.load(simd), block.u.load(simd));
+            let tau = [
+                diagonal.mul_add_precise(s, prior.precisions[0]),
+                diagonal.mul_add_precise(s, prior.precisions[1]),
+            ];
+            for g in 0..2 {
+                let variance = load(&single.variance[g]);
+                block.intercept[g]
+                    .store((-tau[g]).mul_add_precise(u, load(&single.jitter[g])) * variance);
+                block.slope[g].store(variance * -s);
+            }
+            let spread = tau[0] * tau[1] * spread;
+            block.spread.store(spread);
+            block.threshold.store((load(&single.against) + load(&logistics[b / 2])) * spread);
         }
     }
 
-    /// Keeps entry `i` at zero and out of the slab.
+    /// Draws each entry in turn. Rows of M are formed as they are needed, so that M passes
+    /// through the cache once.
     #[inline(always)]
-    fn hold(&mut self, i: usize) {
-        let (block, lane) = (&mut self.blocks[i / 4], i % 4);
-        (block.step[0][lane], block.step[1][lane]) = (0.0, 0.0);
-        block.threshold[lane] = f64::INFINITY;
-    }
-
-    /// Draws each entry in turn, and lists those that fall in the slab.
-    ///
-    /// Rows of M are formed one block ahead of their use. That work fills the time in which each
-    /// entry waits for the one before it, and M passes through the cache once.
-    #[inline(always)]
-    pub fn scan(&mut self, prior: &Constants, slab: &mut Slab) {
-        slab.clear();
-        self.form_rows(0);
-        for b in 0..self.vectors {
-            if b + 1 < self.vectors {
-                self.form_rows(b + 1);
+    pub fn scan(&mut self) {
+        let (simd, vectors) = (self.simd, self.vectors);
+        let mut v = self.blocks[0].w.load(simd) + self.blocks[0].offset.load(simd);
+        for b in 0..vectors {
+            self.form_rows(b);
+            let changes = self.draw_block(b, v.to_array());
+            if let Some(next) = self.blocks.get(b + 1) {
+                let start = next.w.load(simd) + next.offset.load(simd);
+                v = shifted(start, &self.tiles[b * vectors + b + 1], changes);
             }
-            let changes = self.draw_block(b, prior, slab);
             self.shift_by_block(b, changes);
+        }
+    }
+
+    /// A bit for each entry of block `b` that was drawn as an edge.
+    #[inline(always)]
+    pub fn edges(&self, b: usize) -> usize {
+        let (simd, block) = (self.simd, &self.blocks[b]);
+        block.v_squared.load(simd).simd_gt(block.threshold.load(simd)).to_bitmask() as usize
+    }
+
+    /// The number of edges to earlier variables. No later column of this sweep draws them again.
+    #[inline(always)]
+    pub fn settled_edges(&self) -> usize {
+        let mut count = (self.edges(self.j / 4) % (1 << (self.j % 4))).count_ones();
+        for b in 0..self.j / 4 {
+            count += self.edges(b).count_ones();
+        }
+        count as usize
+    }
+
+    #[inline(always)]
+    fn shift_by_block(&mut self, b: usize, changes: [f64; 4]) {
+        let tiles = &self.tiles[b * self.vectors..][..self.vectors];
+        for (block, tile) in self.blocks.iter_mut().zip(tiles) {
+            block.w.store(shifted(block.w.load(self.simd), tile, changes));
         }
     }
 
@@ -178,7 +225,7 @@ impl<S: Simd> Column<'_, S> {
         let simd = self.simd;
         let [first, second] = self.blocks[b].left;
         let tiles = &mut self.tiles[b * self.vectors..][..self.vectors];
-        for (tile, block) in tiles.iter_mut().zip(&self.blocks[..self.vectors]) {
+        for (tile, block) in tiles.iter_mut().zip(&*self.blocks) {
             let (x, sigma) = (block.right[0].load(simd), block.right[1].load(simd));
             for r in 0..4 {
                 let closed = x.mul_add_precise(first[r], tile[r].load(simd));
@@ -189,54 +236,38 @@ impl<S: Simd> Column<'_, S> {
 
     /// Draws the four entries of block `b`, and returns the changes in u.
     #[inline(always)]
-    fn draw_block(&mut self, b: usize, prior: &Constants, slab: &mut Slab) -> [f64; 4] {
+    fn draw_block(&mut self, b: usize, mut v: [f64; 4]) -> [f64; 4] {
         let (block, tile) = (&mut self.blocks[b], &self.tiles[b * self.vectors + b]);
-        let (mut w, mut changes) = (block.w.0, [0.0; 4]);
+        let mut changes = [0.0; 4];
         for r in 0..4 {
-            let y = block.evidence[1][r].mul_add(w[r], block.evidence[0][r]);
-            block.y_squared[r] = y * y;
-            changes[r] = if y * y > block.threshold[r] {
-                slab.push(4 * b + r);
-                let deviation = f64::from(block.slab_deviation[r]);
-                let variance = deviation * deviation;
-                let pull = block.u[r].mul_add(prior.slab_precision, self.scatter[b][r]);
-                let step = pull.mul_add(-variance, deviation * f64::from(block.normal[r]));
-                (variance * -self.s).mul_add(w[r], step)
-            } else {
-                block.step[1][r].mul_add(w[r], block.step[0][r])
-            };
+            let change = |g: usize| block.slope[g][r].mul_add(v[r], block.intercept[g][r]);
+            let square = v[r] * v[r];
+            changes[r] = select_unpredictable(square > block.threshold[r], change(1), change(0));
+            block.v_squared[r] = square;
+            block.u[r] += changes[r];
             for later in r + 1..4 {
-                w[later] = changes[r].mul_add(tile[r][later], w[later]);
+                v[later] = changes[r].mul_add(tile[r][later], v[later]);
             }
         }
         changes
     }
 
+    /// Adds `changes` to these entries of u, and keeps w = Mu.
     #[inline(always)]
-    fn shift_by_block(&mut self, b: usize, changes: [f64; 4]) {
+    pub fn shift(&mut self, entries: &[usize], changes: &[f64]) {
         let simd = self.simd;
-        let tiles = &self.tiles[b * self.vectors..][..self.vectors];
-        let blocks = &mut self.blocks[..self.vectors];
-        // The next block is waiting for its w, so it comes first.
-        for v in (b + 1..self.vectors).chain(0..b + 1) {
-            let mut w = blocks[v].w.load(simd);
-            for r in 0..4 {
-                w = tiles[v][r].load(simd).mul_add_precise(changes[r], w);
-            }
-            blocks[v].w.store(w);
+        for (&i, &change) in entries.iter().zip(changes) {
+            let u = &mut self.blocks[i / 4].u;
+            u.store(UNIT[i % 4].load(simd).mul_add_precise(change, u.load(simd)));
         }
-        let u = blocks[b].u.load(simd) + f64x4::load_array(simd, changes);
-        blocks[b].u.store(u);
-    }
-
-    /// Adds `change` to u_i, and keeps w = Mu.
-    #[inline(always)]
-    pub fn shift(&mut self, i: usize, change: f64) {
-        let simd = self.simd;
-        self.blocks[i / 4].u[i % 4] += change;
-        let tiles = &self.tiles[i / 4 * self.vectors..][..self.vectors];
-        for (tile, block) in tiles.iter().zip(&mut self.blocks[..self.vectors]) {
-            block.w.store(tile[i % 4].load(simd).mul_add_precise(change, block.w.load(simd)));
+        for (b, block) in self.blocks.iter_mut().enumerate() {
+            let mut w = block.w.load(simd);
+            for (&i, &change) in entries.iter().zip(changes).rev() {
+                w = self.tiles[i / 4 * self.vectors + b][i % 4]
+                    .load(simd)
+                    .mul_add_precise(change, w);
+            }
+            block.w.store(w);
         }
     }
 
@@ -250,10 +281,13 @@ impl<S: Simd> Column<'_, S> {
     #[inline(always)]
     pub fn inclusion(&self, out: &mut [[f32; 8]]) {
         let simd = self.simd;
-        for (out, [low, high]) in out.iter_mut().zip(self.blocks.as_chunks().0) {
-            let y_squared = narrow([low.y_squared.load(simd), high.y_squared.load(simd)]);
-            let against = f32x8::from_slice(simd, [low.against, high.against].as_flattened());
-            (1.0 / against.mul_add_precise(exp(-y_squared), 1.0)).store_array(out);
+        for ((out, pair), single) in out.iter_mut().zip(self.blocks.chunks(2)).zip(&*self.singles) {
+            let mut log_odds = [f64x4::splat(simd, 0.0); 2];
+            for (log_odds, block) in log_odds.iter_mut().zip(pair) {
+                *log_odds = block.v_squared.load(simd) / block.spread.load(simd);
+            }
+            (1.0 / (exp(f32x8::load_array_ref(simd, &single.against) - narrow(log_odds)) + 1.0))
+                .store_array(out);
         }
     }
 
@@ -262,10 +296,26 @@ impl<S: Simd> Column<'_, S> {
     pub fn close(&self, row: &mut [Lanes]) -> f64 {
         let simd = self.simd;
         let mut sum = f64x4::splat(simd, 0.0);
-        for (out, block) in row.iter_mut().zip(&self.blocks[..self.vectors]) {
+        for (out, block) in row.iter_mut().zip(&*self.blocks) {
             *out = block.u;
             sum = block.u.load(simd).mul_add_precise(block.w.load(simd), sum);
         }
         sum.reduce_sum()
     }
 }
+
+/// `vector` plus each row of the tile times its change.
+#[inline(always)]
+fn shifted<S: Simd>(mut vector: f64x4<S>, tile: &Tile, changes: [f64; 4]) -> f64x4<S> {
+    for r in 0..4 {
+        vector = tile[r].load(vector.simd).mul_add_precise(changes[r], vector);
+    }
+    vector
+}
+
+const UNIT: Tile = [
+    Lanes([1.0, 0.0, 0.0, 0.0]),
+    Lanes([0.0, 1.0, 0.0, 0.0]),
+    Lanes([0.0, 0.0, 1.0, 0.0]),
+    Lanes([0.0, 0.0, 0.0, 1.0]),
+];

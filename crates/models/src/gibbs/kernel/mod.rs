@@ -12,7 +12,7 @@
 mod column;
 mod slab;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::{Level, Simd, SimdBase};
 use gaussnet_core::linalg::inverse;
 use gaussnet_core::simd::{Lanes, Noise};
 use gaussnet_core::{Matrix, Result, Seed, vectorized};
@@ -32,6 +32,7 @@ pub struct Kernel {
     /// The last column's 1/γ.
     closing: f64,
     blocks: Vec<Block>,
+    singles: Vec<column::Singles>,
     /// Row j is u as column j last drew it, so the lower triangle is current between sweeps.
     omega: Vec<Lanes>,
     diagonal: Vec<f64>,
@@ -55,7 +56,8 @@ impl Kernel {
             p,
             tiles: vec![Tile::default(); vectors * vectors],
             closing: 0.0,
-            blocks: vec![Block::default(); 2 * pairs],
+            singles: vec![Default::default(); pairs],
+            blocks: vec![Block::default(); vectors],
             omega: vec![Lanes::default(); 4 * vectors * vectors],
             diagonal: (0..p).map(|j| start[(j, j)]).collect(),
             scatter: vec![Lanes::default(); p * vectors],
@@ -95,26 +97,58 @@ impl Kernel {
         Ok(())
     }
 
+    /// With 256-bit vectors, networks of 9 to 32 variables get copies of the sweep whose loops have
+    /// a known length. They are about a tenth faster.
     #[inline(always)]
     fn sweep_with<S: Simd>(&mut self, simd: S, prior: &Prior, inclusion: bool) {
-        let (p, vectors, pairs) = (self.p, self.p.div_ceil(4), self.p.div_ceil(8));
-        let constants = column::Constants::new(prior);
+        macro_rules! sized {
+            ($($vectors:literal)*) => {
+                match self.p.div_ceil(4) {
+                    $($vectors if const { S::f64s::LEN == 4 } => simd.vectorize(
+                        #[inline(always)]
+                        || self.columns(simd, $vectors, prior, inclusion),
+                    ),)*
+                    vectors => self.columns(simd, vectors, prior, inclusion),
+                }
+            };
+        }
+        sized!(3 4 5 6 7 8);
+    }
+
+    #[inline(always)]
+    fn columns<S: Simd>(&mut self, simd: S, vectors: usize, prior: &Prior, inclusion: bool) {
+        let (p, pairs) = (self.p, vectors.div_ceil(2));
+        let constants = column::Constants::new(simd, prior);
         let shape = self.n as f64 / 2.0 + 1.0;
         self.edges = 0;
         for j in 0..p {
             let scatter = &self.scatter[j * vectors..][..vectors];
             let s = scatter[j / 4][j % 4] + 2.0 * prior.diagonal_rate;
             let gamma = self.noise.gamma(simd, shape) * 2.0 / s;
-            let (tiles, blocks) = (&mut self.tiles[..], &mut self.blocks[..]);
-            let mut column = Column { simd, j, p, vectors, s, scatter, tiles, blocks };
+            let (tiles, blocks) =
+                (&mut self.tiles[..vectors * vectors], &mut self.blocks[..vectors]);
+            let mut column = Column {
+                simd,
+                j,
+                p,
+                vectors,
+                s,
+                scatter,
+                tiles,
+                blocks,
+                singles: &mut self.singles[..pairs],
+            };
             column.open(self.closing, &self.omega);
             column.prepare(&constants, self.noise.take(simd, p));
-            column.scan(&constants, &mut self.slab);
+            column.scan();
+            self.edges += column.settled_edges();
             if inclusion {
                 column.inclusion(&mut self.inclusion[j * pairs..][..pairs]);
             }
-            self.edges += self.slab.entries().iter().filter(|&&i| i < j).count();
-            self.slab.redraw(&mut column, &constants, &mut self.noise);
+            // Every other sweep gives as little error for the time spent as every sweep does.
+            if (j + self.sweeps).is_multiple_of(2) {
+                self.slab.redraw(&mut column, &constants, &mut self.noise);
+            }
             self.diagonal[j] = gamma + column.close(&mut self.omega[j * vectors..][..vectors]);
             self.closing = 1.0 / gamma;
         }

@@ -11,11 +11,10 @@ use super::column::{Column, Constants};
 /// Longer lists are drawn in parts of this size, so that a dense column stays within O(p²).
 const LARGEST: usize = 32;
 
-/// The entries of the current column that are edges.
+/// Working memory for the joint draw.
 #[derive(Debug, Clone)]
 pub struct Slab {
     entries: Vec<usize>,
-    count: usize,
     factor: Box<[[f64; LARGEST]; LARGEST]>,
     solution: [f64; LARGEST],
 }
@@ -23,26 +22,10 @@ pub struct Slab {
 impl Slab {
     pub fn new(p: usize) -> Self {
         let factor = Box::new([[0.0; LARGEST]; LARGEST]);
-        Self { entries: vec![0; p], count: 0, factor, solution: [0.0; LARGEST] }
+        Self { entries: vec![0; p + 4], factor, solution: [0.0; LARGEST] }
     }
 
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, i: usize) {
-        self.entries[self.count] = i;
-        self.count += 1;
-    }
-
-    #[inline(always)]
-    pub fn entries(&self) -> &[usize] {
-        &self.entries[..self.count]
-    }
-
-    /// Draws the listed entries from their normal distribution given the rest of the column.
+    /// Draws the column's edges from their normal distribution given the rest of the column.
     #[inline(always)]
     pub fn redraw<S: Simd>(
         &mut self,
@@ -51,7 +34,15 @@ impl Slab {
         noise: &mut Noise,
     ) {
         let (factor, solution) = (&mut *self.factor, &mut self.solution);
-        for part in self.entries[..self.count].chunks(LARGEST) {
+        let mut count = 0;
+        for b in 0..column.vectors {
+            let edges = column.edges(b);
+            for (entry, lane) in self.entries[count..][..4].iter_mut().zip(SET_BITS[edges % 16]) {
+                *entry = 4 * b + lane;
+            }
+            count += edges.count_ones() as usize;
+        }
+        for part in self.entries[..count].chunks(LARGEST) {
             let normals = noise.normals(column.simd, part.len());
             // The commonest sizes get their own unrolled copies, which stay in registers.
             match part.len() {
@@ -59,6 +50,8 @@ impl Slab {
                 2 => draw(column, prior, part, normals, &mut [[0.0; 2]; 2], &mut [0.0; 2]),
                 3 => draw(column, prior, part, normals, &mut [[0.0; 3]; 3], &mut [0.0; 3]),
                 4 => draw(column, prior, part, normals, &mut [[0.0; 4]; 4], &mut [0.0; 4]),
+                5 => draw(column, prior, part, normals, &mut [[0.0; 5]; 5], &mut [0.0; 5]),
+                6 => draw(column, prior, part, normals, &mut [[0.0; 6]; 6], &mut [0.0; 6]),
                 _ => draw(column, prior, part, normals, factor, solution),
             }
         }
@@ -78,12 +71,12 @@ fn draw<S: Simd, const N: usize>(
     let k = entries.len().min(N);
     for a in 0..k {
         let (i, block) = (entries[a], &column.blocks[entries[a] / 4]);
-        let pull = block.u[i % 4].mul_add(prior.slab_precision, column.scatter[i / 4][i % 4]);
+        let pull = block.u[i % 4].mul_add(prior.precisions[1], column.scatter[i / 4][i % 4]);
         h[a] = block.w[i % 4].mul_add(-column.s, -pull);
         for b in a..k {
             q[a][b] = column.s * column.m(i, entries[b]);
         }
-        q[a][a] += prior.slab_precision;
+        q[a][a] += prior.precisions[1];
     }
     // Elimination leaves L' in the upper triangle, and D⁻¹L⁻¹h + N(0, D⁻¹) in h.
     for a in 0..k {
@@ -102,6 +95,17 @@ fn draw<S: Simd, const N: usize>(
         for b in a + 1..k {
             h[a] = q[a][b].mul_add(-h[b], h[a]);
         }
-        column.shift(entries[a], h[a]);
     }
+    column.shift(&entries[..k], &h[..k]);
 }
+
+/// The positions of the set bits of each four-bit mask, so that listing them takes no branch.
+const SET_BITS: [[usize; 4]; 16] = {
+    let (mut table, mut k) = ([[0; 4]; 16], 0_usize);
+    while k < 64 {
+        let (mask, lane) = (k / 4, k % 4);
+        table[mask][(mask % (1 << lane)).count_ones() as usize] = lane;
+        k += 1;
+    }
+    table
+};
