@@ -54,4 +54,5 @@ methods! {
     "cl" => Cl,
     "mdl" => Mdl,
     "smc" => smc::Smc,
+    "permutation" => permutation::Permutation,
 }
