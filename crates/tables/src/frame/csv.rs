@@ -37,7 +37,8 @@ fn field(column: &Column, row: usize) -> Option<Cow<'_, str>> {
         // Unlike `{}`, this writes 1e-46 with an exponent.
         Column::Float(values) => values[row].map(|x| format!("{x:?}").into()),
         Column::Text(values) => values[row].as_deref().map(inert),
-        Column::Bool(values) => values[row].map(|x| x.to_string().into()),
+        // R reads only the capitals as logical.
+        Column::Bool(values) => values[row].map(|x| if x { "TRUE" } else { "FALSE" }.into()),
     }
 }
 

@@ -3,16 +3,26 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use gaussnet_core::table::{Column, Table};
 use polars::prelude as pl;
-use polars::prelude::{IntoColumn, NewChunkedArray, SerReader};
+use polars::prelude::SerReader;
+use polars_arrow::array::{BooleanArray, PrimitiveArray, Utf8Array};
+use polars_arrow::datatypes::Field;
+use polars_arrow::record_batch::RecordBatch;
+use polars_parquet::write::{
+    CompressionOptions, Encoding, FileWriter, StatisticsOptions, Version, WriteOptions,
+    row_group_iter,
+};
 
 use super::{FileError, write_atomic};
 
+type Batch = pl::PolarsResult<RecordBatch>;
+
 /// Writes a table.
 pub fn write_parquet(table: &Table, path: &Path) -> Result<(), FileError> {
-    write_frames(std::iter::once(frame_of(table)), path)
+    write_batches(std::iter::once(batch_of(table)), path)
 }
 
 /// Writes tables with the same columns as one file, holding only one of them at a time.
@@ -21,7 +31,7 @@ pub fn write_parquet_batches(
     batches: impl Iterator<Item = Table>,
     path: &Path,
 ) -> Result<(), FileError> {
-    write_frames(batches.map(|table| frame_of(&table)), path)
+    write_batches(batches.map(|table| batch_of(&table)), path)
 }
 
 /// Reads a table. Columns of other types than those of [`Column`] are widened or read as text.
@@ -35,39 +45,47 @@ pub fn read_parquet(path: &Path) -> Result<Table, FileError> {
     read().map_err(FileError::on("read", path))
 }
 
-fn write_frames(
-    mut frames: impl Iterator<Item = pl::PolarsResult<pl::DataFrame>>,
-    path: &Path,
-) -> Result<(), FileError> {
+/// Values are stored plainly and compressed. polars' own default, dictionaries, costs several
+/// times as much to write.
+fn write_batches(mut batches: impl Iterator<Item = Batch>, path: &Path) -> Result<(), FileError> {
+    let options = WriteOptions {
+        statistics: StatisticsOptions::empty(),
+        version: Version::V1,
+        // Snappy is the codec that every reader has.
+        compression: CompressionOptions::Snappy,
+        data_page_size: None,
+    };
     write_atomic(path, |file| {
         let write = || {
-            let first = frames.next().unwrap_or_else(|| Ok(pl::DataFrame::empty()))?;
-            // Snappy is the codec that every reader has.
-            let mut writer = pl::ParquetWriter::new(file)
-                .with_compression(pl::ParquetCompression::Snappy)
-                .with_statistics(pl::StatisticsOptions::empty())
-                .set_parallel(false)
-                .batched(first.schema())?;
-            for frame in std::iter::once(Ok(first)).chain(frames) {
-                writer.write_batch(&frame?)?;
+            let first = batches.next().unwrap_or_else(|| batch_of(&Table::default()))?;
+            let mut writer = FileWriter::try_new(file, first.schema().clone(), options)?;
+            for batch in std::iter::once(Ok(first)).chain(batches) {
+                let (batch, fields) = (batch?, writer.parquet_schema().fields().to_vec());
+                if !batch.is_empty() {
+                    let plain = fields.iter().map(|_| vec![Encoding::Plain]).collect();
+                    writer
+                        .write(batch.len() as u64, row_group_iter(batch, plain, fields, options))?;
+                }
             }
-            writer.finish()
+            // Without Arrow's own schema, readers take text as their ordinary strings.
+            writer.end(Some(Vec::new()))
         };
         write().map(drop).map_err(io_error)
     })
 }
 
-fn frame_of(table: &Table) -> pl::PolarsResult<pl::DataFrame> {
-    let columns = table.columns.iter().map(|(name, column)| {
-        let name = name.as_str().into();
-        match column {
-            Column::Int(x) => pl::Int64Chunked::from_slice_options(name, x).into_column(),
-            Column::Float(x) => pl::Float64Chunked::from_slice_options(name, x).into_column(),
-            Column::Text(x) => pl::StringChunked::from_slice_options(name, x).into_column(),
-            Column::Bool(x) => pl::BooleanChunked::from_slice_options(name, x).into_column(),
-        }
-    });
-    pl::DataFrame::new_infer_height(columns.collect())
+fn batch_of(table: &Table) -> Batch {
+    let array = |(_, column): &(String, Column)| match column {
+        Column::Int(values) => PrimitiveArray::from(values).boxed(),
+        Column::Float(values) => PrimitiveArray::from(values).boxed(),
+        Column::Text(values) => Utf8Array::<i64>::from(values).boxed(),
+        Column::Bool(values) => BooleanArray::from(values).boxed(),
+    };
+    let arrays: Vec<_> = table.columns.iter().map(array).collect();
+    let fields = table.columns.iter().zip(&arrays);
+    let fields = fields.map(|((name, _), it)| Field::new(name.into(), it.dtype().clone(), true));
+    let schema = Arc::new(fields.collect());
+    RecordBatch::try_new(arrays.first().map_or(0, |array| array.len()), schema, arrays)
 }
 
 fn column_of(column: &pl::Column) -> pl::PolarsResult<Column> {
