@@ -22,6 +22,11 @@ pub fn print(text: impl Display) -> anyhow::Result<()> {
     }
 }
 
+/// A number with its noun: `1 task`, `2 tasks`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Shows an error with its causes, and gives the exit status.
 pub fn fail(error: &anyhow::Error) -> ExitCode {
     eprintln!("error: {error:#}");

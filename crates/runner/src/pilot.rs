@@ -65,8 +65,11 @@ pub fn pilot(study: &Study) -> Result<Forecast> {
         measured: pilot.timed.iter().map(Option::is_some).collect(),
         base_bytes: base_bytes + 5.0 * study.fits() as f64,
         fit_bytes: (peak_bytes() - base_bytes) * growth,
-        // The cell's values, a batch of the table of replicates, and the figures.
-        summary_bytes: 8.0 * cell_values as f64 + 1500.0 * batch_rows as f64 + 4e7,
+        // The cell's values, a batch of the table of replicates, and the report.
+        summary_bytes: 8.0 * cell_values as f64
+            + 1500.0 * batch_rows as f64
+            + 2e4 * study.jobs.len() as f64
+            + 5e7,
         failures: pilot.failures,
     })
 }

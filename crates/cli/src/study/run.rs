@@ -1,5 +1,6 @@
 //! `run` and `report`.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::time::Instant;
 
@@ -10,7 +11,7 @@ use gaussnet_runner::{Control, Index, Shard, StudyFile, Work, execute, summarise
 use super::signals;
 use super::target::{Opened, Target};
 use crate::progress::Progress;
-use crate::terminal;
+use crate::terminal::{self, counted};
 
 /// Run what is missing of a study, then write its summary and report
 #[derive(clap::Args)]
@@ -139,15 +140,21 @@ fn write_outputs(opened: &Opened, index: &Index, folder: &Path) -> anyhow::Resul
 fn warn_of_trouble(results: &StudyResults) {
     let outcomes = || results.outcomes.iter();
     if let Some(first) = outcomes().find(|outcome| outcome.failed > 0) {
-        let failed: usize = outcomes().map(|outcome| outcome.failed).sum();
+        let failed = counted(outcomes().map(|outcome| outcome.failed).sum(), "fit");
         let (method, reason) = (&results.methods[first.method].name, &first.failures[0].0);
-        tracing::warn!(
-            "{failed} fits failed; replicates.parquet has each reason. {method}: {reason}"
-        );
+        tracing::warn!("{failed} failed; replicates.parquet has each reason. {method}: {reason}");
     }
-    let given = |name: &String| outcomes().flat_map(|it| &it.metrics).any(|it| it.name == *name);
+    let metrics = outcomes().flat_map(|outcome| &outcome.metrics);
+    let ours: HashSet<_> = metrics.map(|it| (&it.network, &it.name)).collect();
+    let given = |name: &String| ours.iter().any(|field| field.1 == name);
     for name in results.show.iter().filter(|name| !given(name)) {
         tracing::warn!("`show` names `{name}`, which no method gave");
+    }
+
+    let theirs: BTreeSet<_> =
+        results.published.iter().map(|it| (&it.network, &it.metric)).collect();
+    for (network, metric) in theirs.iter().filter(|field| !ours.contains(*field)) {
+        tracing::warn!("no method gave the published metric `{metric}` of network `{network}`");
     }
 }
 

@@ -12,7 +12,7 @@ use gaussnet_runner::cluster::{
 use super::run::{report_stored, run_missing};
 use super::shipped;
 use super::target::{Opened, Target};
-use crate::terminal;
+use crate::terminal::{self, counted};
 
 /// Run what is missing of a study as a cluster array job, and report when it ends
 #[derive(clap::Args)]
@@ -137,7 +137,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         plan.study.folder = std::path::absolute(store.path("shipped"))?;
     }
     let submission = Submission::new(plan, &resources, &std::env::current_exe()?)?;
-    let summary = format!("{} fits in {} tasks", work.fits(), submission.plan.tasks);
+    let summary =
+        format!("{} in {}", counted(work.fits(), "fit"), counted(submission.plan.tasks, "task"));
     if args.dry_run {
         tracing::info!(
             "a dry run, of {summary}. The collector would be:\n{}",

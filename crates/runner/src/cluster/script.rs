@@ -1,7 +1,7 @@
 //! The files of one submission: its plan, and scripts for the tasks and the collector.
 //!
-//! Schedulers each read quotes and `%` in directives their own way, so no path goes in one.
-//! A script redirects its own output, and only the shell ever reads a path.
+//! Schedulers each read quotes and `%` in directives their own way. So a script redirects its own
+//! output, and a directive names the folder of the logs only if its path is plain.
 
 use std::path::{Path, PathBuf};
 
@@ -40,7 +40,9 @@ impl Submission {
         let (plan_file, logs) = (quoted(&folder.join("plan.json"))?, quoted(&folder.join("logs"))?);
         let script = |name: &str, tasks, log: &str, command: &str| {
             let mut lines = vec!["#!/bin/bash".to_string()];
-            let directives = directives(scheduler, resources, name, tasks);
+            let mut directives = directives(scheduler, resources, name, tasks);
+            directives.push(scheduler.own_log(&folder.join("logs")));
+            directives.extend(resources.options.iter().cloned());
             lines.extend(directives.iter().map(|it| format!("{} {it}", scheduler.prefix())));
             lines.push(format!("exec >>{logs}/{log}.log 2>&1"));
             lines.push("set -e".into());
@@ -102,6 +104,17 @@ impl Scheduler {
         }
     }
 
+    /// Where the scheduler's own words go, such as that a task ran out of time.
+    fn own_log(self, logs: &Path) -> String {
+        let plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
+        match (self, logs.to_str().filter(|path| path.chars().all(plain))) {
+            (Self::Slurm, Some(logs)) => format!("--output={logs}/slurm.%j.log"),
+            (Self::Slurm, None) => "--output=/dev/null".into(),
+            (_, Some(logs)) => format!("-o {logs}/"),
+            (_, None) => "-o /dev/null".into(),
+        }
+    }
+
     /// The variable that holds a task's number.
     fn index(self) -> &'static str {
         match self {
@@ -137,7 +150,7 @@ fn directives(
             time.map(|time| format!("--time={time}:00")),
             partition.map(|it| format!("--partition={it}")),
             account.map(|it| format!("--account={it}")),
-            Some("--output=/dev/null".into()),
+            Some("--open-mode=append".into()),
         ],
         Scheduler::Pbs => vec![
             Some(format!("-N {name}")),
@@ -149,7 +162,7 @@ fn directives(
             time.map(|time| format!("-l walltime={time}:00")),
             partition.map(|it| format!("-q {it}")),
             account.map(|it| format!("-A {it}")),
-            Some("-V -r y -j oe -o /dev/null".into()),
+            Some("-V -r y -j oe".into()),
         ],
         Scheduler::Sge => vec![
             Some(format!("-N {name}")),
@@ -160,7 +173,7 @@ fn directives(
             time.map(|time| format!("-l h_rt={time}:00")),
             partition.map(|it| format!("-q {it}")),
             account.map(|it| format!("-A {it}")),
-            Some("-S /bin/bash -V -j y -o /dev/null".into()),
+            Some("-S /bin/bash -V -j y".into()),
         ],
         Scheduler::Lsf => vec![
             Some(if array {
@@ -173,10 +186,9 @@ fn directives(
             time.map(|time| format!("-W {time}")),
             partition.map(|it| format!("-q {it}")),
             account.map(|it| format!("-P {it}")),
-            Some("-o /dev/null".into()),
         ],
     };
-    lines.into_iter().flatten().chain(resources.options.iter().cloned()).collect()
+    lines.into_iter().flatten().collect()
 }
 
 /// A path as one word for the shell. A newline is refused, as it could start a directive.

@@ -63,6 +63,8 @@ pub struct Index {
     pub(crate) fields: BTreeSet<Field>,
     pub(super) replicates: usize,
     pub(super) parts: Vec<PathBuf>,
+    /// Parts whose receipt is wrong, each with its count of whole blocks.
+    miscounted: Vec<(usize, usize)>,
     /// For each job, its blocks.
     pub(super) places: Vec<Vec<Place>>,
     /// For each job, whether its first replicate has run with detail.
@@ -91,6 +93,9 @@ impl Store {
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 scanned => Some(scanned.map_err(FileError::on("read", &path))?),
             };
+            if intact.unwrap_or(0) != promised {
+                index.miscounted.push((part, intact.unwrap_or(0)));
+            }
             if intact.unwrap_or(0) < promised {
                 index.damage.push(Damage { path, promised, intact });
             }
@@ -134,9 +139,11 @@ impl Index {
         self.states(job)[0] == State::Done && !self.detailed[job]
     }
 
-    /// Stops reporting the damage, once the lost rows have been computed again.
-    pub(super) fn accept_damage(&self) -> Result<()> {
-        self.damage.iter().try_for_each(|it| write_receipt(&it.path, it.intact.unwrap_or(0)))
+    /// Makes each receipt promise what its part has: less after damage, more after a kill.
+    pub(super) fn renew_receipts(&self) -> Result<()> {
+        self.miscounted
+            .iter()
+            .try_for_each(|&(part, blocks)| write_receipt(&self.parts[part], blocks))
     }
 
     /// Enters a part's whole blocks, and counts them.

@@ -74,7 +74,7 @@ impl Store {
     /// Once a study is complete and summarised: stops reporting damage, whose rows have been
     /// computed again, and removes the outputs of its unfinished states.
     pub fn tidy(&self, index: &Index) -> Result<()> {
-        index.accept_damage()?;
+        index.renew_receipts()?;
         // Another process may be doing the same, and leftovers do no harm.
         let _ = fs::remove_dir_all(self.path("partial"));
         remove_abandoned(&self.out);

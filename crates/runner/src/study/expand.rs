@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use gaussnet_core::{Error, Seed, Settings, Shape};
+use gaussnet_core::{Error, Seed, Settings};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -12,9 +12,9 @@ use toml::de::{DeTable, DeValue};
 
 use super::grid::{Grid, Node, Point, Rule, one_or_many, read};
 use super::problem::{Checked, Problem, Span};
-use super::{Cell, Job, Study, StudyFile, Variant, find, plain};
+use super::{Cell, Job, Study, StudyFile, Variant, find, plain, size};
+use crate::Registry;
 use crate::registry::{Kinds, Refusal};
-use crate::{Registry, limits};
 
 /// Part of every key. Raise it when a metric's definition changes.
 const SCORING_VERSION: &str = "1";
@@ -42,11 +42,14 @@ struct Header {
 pub fn study(file: &StudyFile, registry: &Registry) -> Checked<Study> {
     let root = Spanned::new(0..0, DeValue::Table(DeTable::parse(&file.text)?.into_inner()));
     let header: Header = read(&root)?;
+    let data = blocks(&root, "data", "[data]", Grid::new)?;
+    let methods = blocks(&root, "method", "[[method]]", MethodBlock::new)?;
+    let grids = methods.iter().map(|block| &block.grid);
     let mut study = Study {
         file: file.clone(),
         title: header.title.unwrap_or_else(|| file.name()),
         seed: file.seed.or(header.seed).unwrap_or(1),
-        replicates: 0,
+        replicates: size::replicates(file, header.replicates, &data, grids)?,
         factors: Vec::new(),
         cells: Vec::new(),
         methods: Vec::new(),
@@ -57,10 +60,10 @@ pub fn study(file: &StudyFile, registry: &Registry) -> Checked<Study> {
         reference: None,
         published: header.published,
     };
-    add_cells(&mut study, blocks(&root, "data", "[data]")?, registry)?;
-    add_methods(&mut study, blocks(&root, "method", "[[method]]")?, registry)?;
+    add_cells(&mut study, &data, registry)?;
+    add_methods(&mut study, &methods, registry)?;
     study.jobs.sort_by_key(|job| (job.cell, job.method));
-    study.replicates = replicates(&study, header.replicates)?;
+
     if let Some(name) = header.reference {
         let names: Vec<&str> = study.methods.iter().map(|method| method.name.as_str()).collect();
         let unknown = || Problem::unknown(name.span(), "method", name.get_ref(), &names);
@@ -70,26 +73,44 @@ pub fn study(file: &StudyFile, registry: &Registry) -> Checked<Study> {
     Ok(study)
 }
 
-type Block<'i> = (DeTable<'i>, Span);
+struct MethodBlock<'i> {
+    name: Option<String>,
+    skips: Vec<Rule>,
+    span: Span,
+    grid: Grid<'i>,
+}
 
-fn blocks<'i>(root: &Node<'i>, key: &str, heading: &str) -> Checked<Vec<Block<'i>>> {
+impl<'i> MethodBlock<'i> {
+    fn new(mut table: DeTable<'i>, span: Span) -> Checked<Self> {
+        let name: Option<String> = table.remove("name").as_ref().map(read).transpose()?;
+        let skips = Rule::list(table.remove("skip"))?;
+        let grid = Grid::new(table, span.clone())?;
+        Ok(Self { name: name.filter(|name| !name.is_empty()), skips, span, grid })
+    }
+}
+
+fn blocks<'i, Block>(
+    root: &Node<'i>,
+    key: &str,
+    heading: &str,
+    new: fn(DeTable<'i>, Span) -> Checked<Block>,
+) -> Checked<Vec<Block>> {
     let nodes = root.get_ref().get(key).map_or(&[][..], one_or_many);
     if nodes.is_empty() {
         let problem = Problem::overall(format!("the study has no {heading} block"));
         return Err(problem.help("`gaussnet new` writes a study to start from"));
     }
     let block = |node: &Node<'i>| match node.get_ref() {
-        DeValue::Table(table) => Ok((table.clone(), node.span())),
+        DeValue::Table(table) => new(table.clone(), node.span()),
         _ => Err(Problem::at(node.span(), format!("expected a {heading} block"))),
     };
     nodes.iter().map(block).collect()
 }
 
-fn add_cells(study: &mut Study, blocks: Vec<Block>, registry: &Registry) -> Checked<()> {
+fn add_cells(study: &mut Study, grids: &[Grid], registry: &Registry) -> Checked<()> {
     let mut seeds = HashSet::new();
     let root = Seed::new(study.seed).child("data");
-    for (table, span) in blocks {
-        let grid = Grid::new(table, span)?;
+    for grid in grids {
         for (name, _) in grid.names() {
             if !study.factors.iter().any(|factor| factor == name) {
                 study.factors.push(name.into());
@@ -99,13 +120,13 @@ fn add_cells(study: &mut Study, blocks: Vec<Block>, registry: &Registry) -> Chec
             let (kind, generator) =
                 make(point, "generator", &registry.generators, &study.file.folder)?;
             let shape = generator.shape().map_err(|error| unusable(point, &error))?;
-            check_size(&shape, point)?;
+            size::check_shape(&shape, point)?;
             let seed = root.child(identity(&kind, &generator.changed_settings()));
             if !seeds.insert(seed) {
                 return Err(Problem::at(point.span(), "two cells have the same settings")
                     .help("remove a level or a block, or leave the cell out with `exclude`"));
             }
-            require_room(study.cells.len(), point)?;
+
             let written = |(name, _): (&str, _)| Some((name.into(), point.value(name)?.clone()));
             let levels = grid.names().filter_map(written).collect();
             study.cells.push(Cell { levels, label: String::new(), shape, kind, generator, seed });
@@ -134,18 +155,15 @@ fn label_cells(study: &mut Study) {
     }
 }
 
-fn add_methods(study: &mut Study, blocks: Vec<Block>, registry: &Registry) -> Checked<()> {
+fn add_methods(study: &mut Study, blocks: &[MethodBlock], registry: &Registry) -> Checked<()> {
     let (mut names, mut identities) = (HashSet::new(), HashSet::new());
     let versions: Vec<String> = study.cells.iter().map(|cell| cell.generator.version()).collect();
-    for (mut table, span) in blocks {
-        let given: Option<String> = table.remove("name").as_ref().map(read).transpose()?;
-        let skips = Rule::list(table.remove("skip"))?;
-        let cells = cells_not_skipped(study, &skips, &span)?;
-        let grid = Grid::new(table, span)?;
+    for MethodBlock { name, skips, span, grid } in blocks {
+        let cells = cells_not_skipped(study, skips, span)?;
         grid.each(|point| {
             let (kind, method) = make(point, "kind", &registry.methods, &study.file.folder)?;
-            let family = given.clone().filter(|name| !name.is_empty()).unwrap_or(kind.clone());
-            let name = label(&family, &grid, point, &method.settings());
+            let family = name.as_ref().unwrap_or(&kind).clone();
+            let name = label(&family, grid, point, &method.settings());
             let identity = identity(&kind, &method.changed_settings());
             if !names.insert(name.clone()) {
                 let problem = Problem::at(point.span(), format!("two methods are called `{name}`"));
@@ -154,7 +172,6 @@ fn add_methods(study: &mut Study, blocks: Vec<Block>, registry: &Registry) -> Ch
             let variant = Variant { name, family, kind, method, identity };
             let version = variant.method.version();
             for &cell in &cells {
-                require_room(study.jobs.len(), point)?;
                 let job = job(study, cell, &variant, [&versions[cell], &version], point)?;
                 if !identities.insert(job.key.clone()) {
                     let message = format!("`{}` has the settings of another method", variant.name);
@@ -247,44 +264,4 @@ fn identity(kind: &str, changed: &Settings) -> String {
     let mut settings = Value::from_iter(changed.clone());
     settings.sort_all_objects();
     format!("{kind} {settings}")
-}
-
-fn check_size(shape: &Shape, point: &Point) -> Checked<()> {
-    let subjects = shape.sizes.iter().fold(0usize, |sum, &n| sum.saturating_add(n));
-    let (key, message) = if shape.p > limits::VARIABLES {
-        ("p", format!("{} variables are past the limit of {}", shape.p, limits::VARIABLES))
-    } else if subjects.saturating_mul(shape.p) > limits::VALUES {
-        let size = format!("{subjects} subjects by {} variables", shape.p);
-        ("n", format!("{size} are past the limit of {} values a replicate", limits::VALUES))
-    } else {
-        return Ok(());
-    };
-    Err(Problem::at(point.span_of(key), message))
-}
-
-fn require_room(jobs: usize, point: &Point) -> Checked<()> {
-    if jobs < limits::JOBS {
-        return Ok(());
-    }
-    let message = format!("cells times methods are past the limit of {}", limits::JOBS);
-    Err(Problem::at(point.span(), message).help("split the study"))
-}
-
-fn replicates(study: &Study, written: Option<Spanned<usize>>) -> Checked<usize> {
-    let (count, span) = match (study.file.replicates, written) {
-        (Some(count), _) => (count, None),
-        (None, Some(written)) => (*written.get_ref(), Some(written.span())),
-        (None, None) => {
-            let problem = Problem::overall("the study does not say how many `replicates`");
-            return Err(problem.help("add `replicates = 100` above the first block"));
-        }
-    };
-    let most = (limits::FITS / study.jobs.len()).min(limits::FITS_PER_CELL / study.methods.len());
-    if (1..=most).contains(&count) {
-        return Ok(count);
-    }
-    let message = format!("`replicates` must be from 1 to {most} for this grid, not {count}");
-    let (fits, per_cell) = (limits::FITS, limits::FITS_PER_CELL);
-    let help = format!("the limits are {fits} fits in a study and {per_cell} in a cell");
-    Err(span.map_or(Problem::overall(&message), |span| Problem::at(span, &message)).help(help))
 }

@@ -160,10 +160,23 @@ fn collect_axes<'i>(table: &DeTable<'i>, prefix: &str, axes: &mut Vec<Axis<'i>>)
             let problem = Problem::at(node.span(), format!("`{name}` is an empty list"));
             return Err(problem.help("give it a level, or remove it to get the default"));
         }
-        let values = levels.iter().map(read).collect::<Checked<_>>()?;
+        let values = levels.iter().map(plain_data).collect::<Checked<_>>()?;
         axes.push(Axis { name, levels, values, dimension: axes.len() });
     }
     Ok(())
+}
+
+/// Seeds and keys are made from JSON, in which `nan` and `inf` would both be null.
+fn plain_data(node: &Node) -> Checked<Value> {
+    fn has_null(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(has_null),
+            Value::Object(table) => table.values().any(has_null),
+            other => other.is_null(),
+        }
+    }
+    let value = Some(read(node)?).filter(|value| !has_null(value));
+    value.ok_or_else(|| Problem::at(node.span(), "a setting's numbers must be finite"))
 }
 
 impl<'i> Point<'_, 'i> {

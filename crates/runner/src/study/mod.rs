@@ -5,6 +5,7 @@ mod file;
 mod grid;
 mod problem;
 mod published;
+mod size;
 
 use std::path::Path;
 
