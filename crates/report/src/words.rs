@@ -52,6 +52,14 @@ pub fn number(x: f64) -> String {
     fixed(x, (2.0 - x.abs().log10().floor()).max(0.0) as usize)
 }
 
+/// A p-value or a q-value, without the zeros that would claim more permutations than were run.
+pub fn p_value(p: f64) -> String {
+    match number(p) {
+        text if text.starts_with("0.") => text.trim_end_matches('0').into(),
+        text => text,
+    }
+}
+
 /// A number with this many decimals, and no sign if it rounds to zero.
 pub fn fixed(x: f64, decimals: usize) -> String {
     let text = format!("{x:.decimals$}");

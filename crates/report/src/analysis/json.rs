@@ -1,5 +1,6 @@
 //! `result.json`: the findings for other programs.
 
+use gaussnet_tables::dataset::Group;
 use serde_json::{Value, json};
 
 use super::{Analysis, Fitted, Pair, at};
@@ -9,7 +10,7 @@ pub fn document(analysis: &Analysis, files: &[String]) -> String {
     let test = analysis.test.as_ref().map(|test| &test.estimate);
     let model = analysis.model.as_ref().map(|model| &model.estimate);
     let networks = analysis.groups();
-    let group = |(k, group): (usize, &gaussnet_tables::dataset::Group)| {
+    let group = |(k, group): (usize, &Group)| {
         let edges = networks.get(k).map(|(_, network)| network.graph.edge_count());
         json!({ "name": group.name, "n": group.ids.len(), "edges": edges })
     };

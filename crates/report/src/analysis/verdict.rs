@@ -3,11 +3,12 @@
 use std::fmt;
 
 use gaussnet_core::transform::Transform;
-use gaussnet_core::{Convergence, pair_count};
+use gaussnet_core::{Convergence, Network, pair_count};
+use gaussnet_tables::dataset::Group;
 
 use super::{Analysis, Fitted, at};
 use crate::Table;
-use crate::words::{counted, fixed, join, number, one_line, thousands, wrapped};
+use crate::words::{counted, fixed, join, one_line, p_value, thousands, wrapped};
 
 /// The most differing pairs that are printed on the terminal.
 const MOST_PRINTED: usize = 10;
@@ -16,7 +17,7 @@ impl Analysis {
     /// The main finding, in a sentence.
     pub(super) fn verdict(&self) -> String {
         let Some(test) = self.test.as_ref().map(|test| &test.estimate) else {
-            let edges = |(name, network): &(String, &gaussnet_core::Network)| {
+            let edges = |(name, network): &(String, &Network)| {
                 let edges = counted(network.graph.edge_count(), "edge");
                 if self.data.groups.len() == 1 { edges } else { format!("{edges} in “{name}”") }
             };
@@ -24,7 +25,7 @@ impl Analysis {
             return format!("Among {variables}: {}.", join(self.groups().iter().map(edges), ", "));
         };
         let networks = format!("networks of “{}” and “{}”", self.group_name(0), self.group_name(1));
-        let p = number(test.p_value.unwrap_or(f64::NAN));
+        let p = p_value(test.p_value.unwrap_or(f64::NAN));
         match test.differential {
             Some(true) => format!("The {networks} differ (p = {p})."),
             _ => format!("There is no evidence that the {networks} differ (p = {p})."),
@@ -89,9 +90,8 @@ impl Analysis {
                 format!("{}, each in {names}", counted(first.ids.len(), "subject"))
             }
             groups => {
-                let size = |g: &gaussnet_tables::dataset::Group| {
-                    format!("{} in “{}”", counted(g.ids.len(), "subject"), g.name)
-                };
+                let size =
+                    |g: &Group| format!("{} in “{}”", counted(g.ids.len(), "subject"), g.name);
                 join(groups.iter().map(size), ", ")
             }
         };
@@ -142,7 +142,7 @@ impl Analysis {
             names
                 .into_iter()
                 .chain(values)
-                .chain(at(&difference.q_value, pair).map(number))
+                .chain(at(&difference.q_value, pair).map(p_value))
                 .collect()
         });
         let mut table = Table::new("Partial correlations that differ", &header, rows);

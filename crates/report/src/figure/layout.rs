@@ -73,30 +73,43 @@ pub fn spread(graph: &Graph) -> Vec<Xy> {
 /// Places on the unit circle. Nodes of one class stand together, and edges are kept short.
 pub fn ring(graph: &Graph, class: &[Option<usize>]) -> Vec<Xy> {
     let (p, neighbours) = (graph.p(), neighbours(graph));
-    let angles: Vec<f64> = spread(graph).iter().map(|&(x, y)| libm::atan2(y, x)).collect();
+    let by_index = (0..p).map(|i| i as f64).collect();
+    let by_angle = spread(graph).iter().map(|&(x, y)| libm::atan2(y, x)).collect();
+    let [first, second] = [by_index, by_angle].map(|key: Vec<f64>| seats(&neighbours, class, &key));
+    let total = |seat: &Vec<usize>| (0..p).map(|i| reach(&neighbours, seat, i)).sum::<usize>();
+    let seat = std::cmp::min_by_key(first, second, total);
+    let angles = seat.iter().map(|&seat| TAU * (seat as f64 + 0.5) / p as f64);
+    angles.map(|angle| (libm::sin(angle), -libm::cos(angle))).collect()
+}
+
+/// The length of node i's edges, in seats around the ring.
+fn reach(neighbours: &[Vec<usize>], seat: &[usize], i: usize) -> usize {
+    let steps = neighbours[i].iter().map(|&j| seat[i].abs_diff(seat[j]));
+    steps.map(|steps| steps.min(seat.len() - steps)).sum()
+}
+
+/// Seats the nodes by class and `key`, then swaps two of a class while that shortens the edges.
+fn seats(neighbours: &[Vec<usize>], class: &[Option<usize>], key: &[f64]) -> Vec<usize> {
+    let p = key.len();
     let mut order: Vec<usize> = (0..p).collect();
-    order.sort_by(|&i, &j| class[i].cmp(&class[j]).then(angles[i].total_cmp(&angles[j])));
+    order.sort_by(|&i, &j| class[i].cmp(&class[j]).then(key[i].total_cmp(&key[j])));
     let mut seat = vec![0; p];
     order.iter().enumerate().for_each(|(place, &i)| seat[i] = place);
 
-    let length = |seat: &[usize], i: usize| -> usize {
-        let steps = neighbours[i].iter().map(|&j| seat[i].abs_diff(seat[j]));
-        steps.map(|steps| steps.min(p - steps)).sum()
-    };
     let mut improved = true;
     while std::mem::take(&mut improved) {
         for (i, j) in pairs(p).filter(|&(i, j)| class[i] == class[j]) {
-            let before = length(&seat, i) + length(&seat, j);
+            let length = |seat: &[usize]| reach(neighbours, seat, i) + reach(neighbours, seat, j);
+            let before = length(&seat);
             seat.swap(i, j);
-            if length(&seat, i) + length(&seat, j) < before {
+            if length(&seat) < before {
                 improved = true;
             } else {
                 seat.swap(i, j);
             }
         }
     }
-    let angles = seat.iter().map(|&seat| TAU * (seat as f64 + 0.5) / p as f64);
-    angles.map(|angle| (libm::sin(angle), -libm::cos(angle))).collect()
+    seat
 }
 
 #[cfg(test)]

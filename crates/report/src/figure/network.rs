@@ -14,6 +14,8 @@ pub const MOST_EDGES: usize = 3000;
 /// The number of node labels that get a look of their own.
 const MOST_CLASSES: usize = 24;
 const TITLE: f64 = 30.0;
+/// In a PNG, dashes start again with each piece of a curve, so the pieces are this long.
+const DASH_PERIOD: f64 = 12.0;
 
 /// What the figure shows.
 pub struct Networks<'a> {
@@ -132,7 +134,7 @@ impl<'a> Networks<'a> {
         let thickness = if nodes.names.is_empty() { 0.5 } else { 1.0 };
         for &(differs, strength, i, j) in &edges[edges.len().saturating_sub(MOST_EDGES)..] {
             let pen = if graph.has(i, j) { edge_pen(strength, differs, thickness) } else { ABSENT };
-            canvas.line(nodes.pixel(i, centre, 0.0), nodes.pixel(j, centre, 0.0), pen);
+            canvas.polyline(nodes.path(i, j, centre), pen);
         }
     }
 }
@@ -142,6 +144,25 @@ impl Nodes<'_> {
     fn pixel(&self, i: usize, centre: Xy, outward: f64) -> Xy {
         let ((x, y), radius) = (self.places[i], self.radius + outward);
         (centre.0 + radius * x, centre.1 + radius * y)
+    }
+
+    /// The way from node i to node j. On a ring it bows inward, clear of the nodes between them.
+    fn path(&self, i: usize, j: usize, centre: Xy) -> Vec<Xy> {
+        let (from, to) = (self.pixel(i, centre, 0.0), self.pixel(j, centre, 0.0));
+        let length = (to.0 - from.0).hypot(to.1 - from.1);
+        let seat = std::f64::consts::TAU * self.radius / self.places.len() as f64;
+        if self.names.is_empty() || length < 1.1 * seat {
+            return vec![from, to];
+        }
+        let bow = (0.12 + 0.25 * length / self.radius).min(0.5);
+        let pieces = (length / DASH_PERIOD).ceil().max(3.0);
+        let along = |t: f64, from: f64, to: f64, centre: f64| {
+            from + t * (to - from) + 2.0 * t * (1.0 - t) * bow * (centre - (from + to) / 2.0)
+        };
+        let steps = (0..=pieces as usize).map(|k| k as f64 / pieces);
+        steps
+            .map(|t| (along(t, from.0, to.0, centre.0), along(t, from.1, to.1, centre.1)))
+            .collect()
     }
 
     fn draw(&self, canvas: &mut Canvas, centre: Xy) {

@@ -10,6 +10,8 @@ use gaussnet_core::{Chart, Line};
 use gaussnet_report::{study_tables, write_study};
 use serde_json::{Value, json};
 
+use crate::{fresh_folder, read};
+
 const AWKWARD: &str = r"<b>50% & $x_1$ | #2 \end{document} [β] 字";
 
 fn metric(network: &str, name: &str, value: f64) -> Metric {
@@ -70,16 +72,10 @@ fn paper() -> StudyResults {
     study(&[("p", json!([10, 30])), ("n", json!([50, 100, 200, 500])), ("truth", truths)], &["cl"])
 }
 
-/// Writes a study in a fresh folder under `target/tmp`, where it can be looked at.
 fn written(name: &str, results: &StudyResults) -> PathBuf {
-    let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("study").join(name);
-    let _ = fs::remove_dir_all(&dir);
+    let dir = fresh_folder(name);
     write_study(results, &dir).unwrap();
     dir
-}
-
-fn read(dir: &Path, file: &str) -> String {
-    fs::read_to_string(dir.join(file)).unwrap()
 }
 
 fn figures(dir: &Path) -> Vec<String> {

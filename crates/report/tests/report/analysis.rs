@@ -1,0 +1,93 @@
+//! Analyses rendered from made-up estimates.
+
+use gaussnet_core::results::MethodInfo;
+use gaussnet_core::transform::Transform;
+use gaussnet_core::{
+    Convergence, Difference, Estimate, Graph, Matrix, Network, NetworkId, pair_count, pairs,
+};
+use gaussnet_report::{Analysis, Fitted};
+use gaussnet_tables::dataset::{Data, Group};
+
+use crate::{fresh_folder, read};
+
+/// Two chains with some shortcuts. The second lacks every tenth link.
+fn comparison(p: usize) -> Analysis {
+    let strength = |k: usize, (i, j): (usize, usize)| match j - i {
+        1 if k == 0 || i % 10 != 1 => 0.4,
+        7 if i % 5 == 0 => -0.2,
+        _ => 0.0,
+    };
+    let network = |k: usize| {
+        let values: Vec<f64> = pairs(p).map(|pair| strength(k, pair)).collect();
+        let probability = values.iter().map(|&x| if x == 0.0 { 0.01 } else { 0.9 }).collect();
+        let network = Network::from_probabilities(NetworkId::Group(k), p, probability);
+        Network { partial_correlation: Some(values), ..network }
+    };
+    let change: Vec<f64> = pairs(p).map(|pair| strength(1, pair) - strength(0, pair)).collect();
+    let difference = Difference {
+        graph: Graph::from_flags(p, change.iter().map(|&x| x != 0.0)),
+        change,
+        p_value: Some(vec![0.001; pair_count(p)]),
+        q_value: Some(vec![0.02; pair_count(p)]),
+    };
+    let model = Estimate {
+        networks: vec![network(0), network(1)],
+        probability_differential: Some(0.75),
+        convergence: Some(Convergence { converged: false, r_hat: Some(1.3), ess: Some(12.0) }),
+        ..Estimate::default()
+    };
+    let test = Estimate {
+        differential: Some(true),
+        p_value: Some(0.002),
+        difference: Some(difference),
+        ..Estimate::default()
+    };
+    let method =
+        MethodInfo { settings: [("fdr".into(), 0.05.into())].into(), ..Default::default() };
+    let group = |name: &str| Group {
+        name: name.into(),
+        ids: vec![String::new(); 40],
+        values: Matrix::zeros(40, p),
+        covariates: Vec::new(),
+    };
+    Analysis {
+        data: Data {
+            variables: (1..=p).map(|i| format!("v{i}")).collect(),
+            file_order: (0..p).rev().collect(),
+            groups: vec![group("before"), group("after")],
+            covariates: Vec::new(),
+            paired: true,
+            notes: Vec::new(),
+        },
+        transform: Transform::default(),
+        labels: (0..p).map(|i| Some(format!("gene {}", 5 * i / p))).collect(),
+        model: Some(Fitted { method: method.clone(), estimate: model }),
+        test: Some(Fitted { method, estimate: test }),
+        seed: 1,
+        command: String::new(),
+    }
+}
+
+#[test]
+fn the_verdict_is_in_plain_words() {
+    insta::assert_snapshot!(comparison(22));
+}
+
+#[test]
+fn pairs_keep_their_values_in_the_files_order() {
+    let dir = fresh_folder("three");
+    comparison(3).write(&dir).unwrap();
+    let files = ["edges.csv", "differences.csv", "networks.graphml"].map(|file| read(&dir, file));
+    insta::assert_snapshot!(files.join("\n"));
+    assert!(read(&dir, "report.html").contains(r#"class="warning">The sampler did NOT converge"#));
+}
+
+#[test]
+fn large_networks_give_a_small_report() {
+    for p in [22, 63, 300] {
+        let dir = fresh_folder(&format!("p{p}"));
+        comparison(p).write(&dir).unwrap();
+        assert!(read(&dir, "report.html").len() < 500_000);
+        assert_eq!(read(&dir, "edges.csv").lines().count(), 1 + 2 * pair_count(p));
+    }
+}
