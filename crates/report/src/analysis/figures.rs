@@ -37,12 +37,12 @@ pub fn networks(analysis: &Analysis) -> Vec<Figure> {
     figures
 }
 
-/// The charts that the methods returned.
+/// The first of the charts that the methods returned.
 pub fn diagnostics(analysis: &Analysis) -> Vec<Figure> {
     let groups: Vec<String> = analysis.data.groups.iter().map(|group| group.name.clone()).collect();
     let names = Names { groups: &groups, variables: &analysis.data.variables };
     let charts = analysis.fits().flat_map(|fit| &fit.estimate.charts);
-    charts.map(|chart| Figure::of_chart(chart, &names)).collect()
+    charts.take(MOST_PANELS).map(|chart| Figure::of_chart(chart, &names)).collect()
 }
 
 fn when(condition: bool, sentence: impl Into<String>) -> String {

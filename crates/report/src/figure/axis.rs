@@ -72,6 +72,8 @@ impl Axis {
             return Self::padded(false, low, low, 0.0, vec![(low, number(low))]);
         }
         let step = compute_tick_step(low, high, 4);
+        // Counts should not get a tick at 2.5.
+        let step = if step == 2.5 { 2.0 } else { step };
         let is_whole = |x: f64| (x - x.round()).abs() < 1e-6 * x;
         let decimals = (0..8).find(|&d| is_whole(step * 10f64.powi(d))).filter(|_| size < 1e7);
         let label = |x: f64| decimals.map_or_else(|| number(x), |d| fixed(x, d as usize));
@@ -143,7 +145,7 @@ mod tests {
             labels(Scale::Share(1.0), &[0.0, 1.0]),
             ["0.00", "0.25", "0.50", "0.75", "1.00"]
         );
-        assert_eq!(labels(Scale::Share(100.0), &[100.0]).last().unwrap(), "100.0");
+        assert_eq!(labels(Scale::Share(100.0), &[100.0]).last().unwrap(), "100");
         assert_eq!(labels(Scale::Log, &[0.0, 0.01, 30.0]), ["0.01", "0.1", "1", "10"]);
     }
 

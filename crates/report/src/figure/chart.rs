@@ -35,6 +35,13 @@ impl Names<'_> {
         text.split_inclusive(|c: char| !c.is_alphanumeric()).map(word).collect()
     }
 
+    /// The variable's name, if the text is its entry in a precision matrix, such as `ω(3,3)`.
+    fn of_diagonal(&self, text: &str) -> Option<String> {
+        let (i, j) = text.strip_prefix("ω(")?.strip_suffix(')')?.split_once(',')?;
+        let i = i.parse::<usize>().ok().filter(|_| i == j)?;
+        self.variables.get(i.checked_sub(1)?).cloned()
+    }
+
     /// An axis that lists the variables, unless there are too many to read.
     fn of_variables(&self, chart: &Chart) -> Scale {
         let last = chart.lines.iter().flat_map(|line| &line.x).fold(0.0, |a: f64, &b| a.max(b));
@@ -66,18 +73,18 @@ impl Figure {
 
         let groups = grouped(&chart.lines, |line| line.panel.as_str());
         let panel = |(range, (title, lines)): (usize, &(&str, Vec<&Line>))| Panel {
-            title: names.of_groups(title),
+            title: names.of_diagonal(title).unwrap_or_else(|| names.of_groups(title)),
             y_label: chart.y_label.clone(),
             y_scale: y_scale.clone(),
             range,
             reference: None,
             series: lines.iter().map(|line| series(line, style(&line.label), traces)).collect(),
         };
-        let plot = Plot {
+        let mut plot = Plot {
             x_label: chart.x_label.clone(),
             x_scale,
             panels: groups.iter().take(MOST_PANELS).enumerate().map(panel).collect(),
-            columns: if matches!(groups.len(), 2 | 4) { 2 } else { 3 },
+            columns: if matches!(groups.len(), 2 | 4 | 8 | 10) { 2 } else { 3 },
             traces,
             keys: labels
                 .iter()
@@ -88,6 +95,9 @@ impl Figure {
         };
 
         let mut caption = format!("{}.", names.of_groups(chart.title.trim_end_matches('.')));
+        if traces && plot.panels.iter_mut().map(cut_off_starts).sum::<usize>() > 0 {
+            caption += " Starting values beyond an axis are drawn at its end.";
+        }
         if groups.len() > MOST_PANELS {
             caption += &format!(" The first {MOST_PANELS} of {} panels are shown.", groups.len());
         }
@@ -100,4 +110,19 @@ fn series(line: &Line, style: Style, thin: bool) -> Series {
     let points = line.x.iter().zip(&line.y).enumerate().step_by(stride);
     let point = |(i, (&x, &y))| Point { x, y, interval: line.interval.get::<usize>(i).copied() };
     Series { style, points: points.map(point).collect() }
+}
+
+/// Brings far starting values near the range of the rest, which they would otherwise flatten.
+/// Returns how many it moved.
+fn cut_off_starts(panel: &mut Panel) -> usize {
+    let later = panel.series.iter().flat_map(|line| &line.points[line.points.len().div_ceil(20)..]);
+    let low = later.clone().map(|point| point.y).fold(f64::INFINITY, f64::min);
+    let high = later.map(|point| point.y).fold(f64::NEG_INFINITY, f64::max);
+    let (floor, ceiling) = (low - (high - low) / 2.0, high + (high - low) / 2.0);
+    let points = panel.series.iter_mut().flat_map(|line| &mut line.points);
+    let far = points.filter(|point| low < high && (point.y < floor || point.y > ceiling));
+    far.fold(0, |moved, point| {
+        point.y = point.y.clamp(floor, ceiling);
+        moved + 1
+    })
 }

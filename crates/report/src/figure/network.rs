@@ -41,7 +41,7 @@ struct Nodes<'a> {
 
 fn edge_pen(strength: f64, differs: bool, thickness: f64) -> Pen {
     let width = if differs { 2.0 } else { 0.5 } + 3.5 * strength.abs();
-    let colour = if differs { INK } else { GREY.tint(0.55) };
+    let colour = if differs { INK } else { GREY.tint(0.65) };
     Pen { colour, width: (width * thickness).max(0.5), dashes: (strength < 0.0).then_some("7 5") }
 }
 

@@ -223,7 +223,7 @@ impl Plot {
             let pixel = |point: &Point| frame.pixel(point.x, point.y, shift);
             let joined = series.points.split(|point| !shown(point)).filter(|_| !frame.sideways);
             for run in joined.filter(|run| run.len() > 1) {
-                let width = if self.traces { 0.5 } else { 1.5 };
+                let width = if self.traces { 0.75 } else { 1.5 };
                 canvas.polyline(run.iter().map(pixel), series.style.pen(width));
             }
             let radius = if series.points.len() > 24 && !frame.sideways { 1.5 } else { 3.0 };
