@@ -1,7 +1,8 @@
 //! The flags that say how to read a user's files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use gaussnet_core::transform::Transform;
 use gaussnet_tables::dataset::{self, Data, Decimal, Options, Orientation};
 
@@ -72,7 +73,7 @@ pub struct Input {
 impl Input {
     /// Reads the data, and warns of all that was left out or assumed.
     /// With `comparing`, there must be exactly two groups.
-    pub fn read(&self, comparing: bool) -> anyhow::Result<Data> {
+    pub fn read(&self, comparing: bool) -> Result<Data> {
         let data = dataset::read(&Options {
             files: self.files.clone(),
             group: self.group.clone(),
@@ -96,8 +97,26 @@ impl Input {
         Ok(data)
     }
 
-    /// The tables that are read.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.files.iter().chain(&self.samples)
+    /// Makes the folder `out`, and refuses if one of the `outputs` there would replace a table
+    /// that is read, or `also`.
+    pub fn prepare_folder<'a>(
+        &self,
+        out: &Path,
+        outputs: impl IntoIterator<Item = &'a str>,
+        also: Option<&PathBuf>,
+    ) -> Result<()> {
+        std::fs::create_dir_all(out)
+            .with_context(|| format!("cannot make the folder {}", out.display()))?;
+        let real = |path: &Path| path.canonicalize().ok();
+        let outputs: Vec<_> =
+            outputs.into_iter().filter_map(|name| real(&out.join(name))).collect();
+        for input in self.files.iter().chain(&self.samples).chain(also) {
+            ensure!(
+                real(input).is_none_or(|input| !outputs.contains(&input)),
+                "the results would replace {}: give --out another folder",
+                input.display(),
+            );
+        }
+        Ok(())
     }
 }

@@ -4,9 +4,9 @@ mod example;
 mod input;
 mod methods;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use gaussnet_core::Seed;
 use gaussnet_report::Analysis;
 use gaussnet_tables::dataset::read_labels;
@@ -97,7 +97,7 @@ impl Job {
         let labels = self.labels(&data.variables, &mut data.notes)?;
         let sample = data.sample(transform)?;
         test.iter().chain(&model).try_for_each(|chosen| chosen.check(&sample.shape()))?;
-        self.prepare_folder()?;
+        self.input.prepare_folder(&self.out, Analysis::FILES, self.colour_by.as_ref())?;
 
         let fit = |chosen: Chosen| chosen.fit(&sample, Seed::new(self.seed));
         let (test, model) = (test.map(fit).transpose()?, model.map(fit).transpose()?);
@@ -130,24 +130,6 @@ impl Job {
             notes.push(note);
         }
         Ok(labels)
-    }
-
-    /// Makes the output folder, and refuses to write over an input.
-    fn prepare_folder(&self) -> Result<()> {
-        let out = &self.out;
-        std::fs::create_dir_all(out)
-            .with_context(|| format!("cannot make the folder {}", out.display()))?;
-        let real = |path: &Path| path.canonicalize().ok();
-        let outputs: Vec<_> =
-            Analysis::FILES.iter().filter_map(|name| real(&out.join(name))).collect();
-        for input in self.input.paths().chain(&self.colour_by) {
-            ensure!(
-                real(input).is_none_or(|input| !outputs.contains(&input)),
-                "the results would replace {}: give --out another folder",
-                input.display(),
-            );
-        }
-        Ok(())
     }
 }
 
