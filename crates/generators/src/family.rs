@@ -60,7 +60,7 @@ impl Family {
         let p = design.p;
         match self {
             Self::Chain => Graph::from_fn(p, |i, j| j == i + 1),
-            Self::NearestNeighbours => nearest_neighbours(p, design.neighbours, rng),
+            Self::NearestNeighbours => Neighbours::draw(p, design.neighbours, rng).graph(),
             Self::BarabasiAlbert => barabasi_albert(p, design.attachments, rng),
             Self::Community => Graph::from_fn(p, |i, j| {
                 let community = |node: usize| node * design.communities.min(p) / p;
@@ -77,25 +77,40 @@ impl Family {
     }
 }
 
-/// Joins each point to those of its `count` nearest neighbours that come before it.
-///
-/// That is one triangle of the directed neighbour matrix. It gives about `count · p / 2` edges,
-/// as in the composite-likelihood paper's tables; joining all neighbours never gives so few.
-fn nearest_neighbours(p: usize, count: usize, rng: &mut Rng) -> Graph {
-    let points: Vec<[f64; 2]> = (0..p).map(|_| rng.random()).collect();
-    let mut graph = Graph::empty(p);
-    let mut others = Vec::with_capacity(p);
-    for (i, [x, y]) in points.iter().enumerate() {
-        let distance = |j: usize| (points[j][0] - x).powi(2) + (points[j][1] - y).powi(2);
-        others.clear();
-        others.extend((0..p).filter(|&j| j != i).map(|j| (distance(j), j)));
-        let count = count.min(others.len());
-        others.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0));
-        for &(_, j) in others[..count].iter().filter(|(_, j)| *j < i) {
-            graph.set(i, j, true);
+/// Random points in the unit square, each of which picks its nearest neighbours.
+pub(crate) struct Neighbours {
+    picks: Vec<(usize, usize)>,
+    /// The node that each point stands for.
+    pub nodes: Vec<usize>,
+}
+
+impl Neighbours {
+    pub fn draw(p: usize, count: usize, rng: &mut Rng) -> Self {
+        let points: Vec<[f64; 2]> = (0..p).map(|_| rng.random()).collect();
+        let (count, mut picks, mut others) = (count.min(p - 1), Vec::new(), Vec::with_capacity(p));
+        for (i, [x, y]) in points.iter().enumerate() {
+            let distance = |j: usize| (points[j][0] - x).powi(2) + (points[j][1] - y).powi(2);
+            others.clear();
+            others.extend((0..p).filter(|&j| j != i).map(|j| (distance(j), j)));
+            others.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0));
+            picks.extend(others[..count].iter().map(|&(_, j)| (i, j)));
         }
+        Self { picks, nodes: (0..p).collect() }
     }
-    graph
+
+    /// Each node with those of its picks that come before it.
+    ///
+    /// That is one triangle of the directed neighbour matrix. It gives about `count · p / 2` edges,
+    /// as in the composite-likelihood paper's tables; joining all neighbours never gives so few.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.picks.iter().map(|&(i, j)| (self.nodes[i], self.nodes[j])).filter(|(i, j)| j < i)
+    }
+
+    pub fn graph(&self) -> Graph {
+        let mut graph = Graph::empty(self.nodes.len());
+        self.edges().for_each(|(i, j)| graph.set(i, j, true));
+        graph
+    }
 }
 
 fn barabasi_albert(p: usize, attachments: usize, rng: &mut Rng) -> Graph {

@@ -3,12 +3,14 @@
 use gaussnet_core::linalg::{cholesky, inverse};
 use gaussnet_core::{Error, Graph, Matrix, Result, Rng, Seed, Truth};
 use rand::RngExt;
-use rand::seq::IteratorRandom;
+use rand::seq::{IteratorRandom, SliceRandom};
 
+use crate::family::Neighbours;
 use crate::{Dependence, Design, Family, Population, Weights, family, precision};
 
 /// The work allowed for redrawing a shared graph, in pairs of nodes.
-const REDRAW_BUDGET: usize = 200_000_000;
+const REDRAW_BUDGET: usize = 50_000_000;
+const RENUMBERINGS: usize = 32;
 
 pub(crate) struct Networks {
     pub population: Population,
@@ -92,15 +94,26 @@ fn own_covariances(design: &Design, graphs: &[Graph], seed: Seed) -> Result<Vec<
 
 /// A nearest-neighbour graph, redrawn until it has the edge counts that the design asks for.
 fn shared_graph(design: &Design, own: &Graph, rng: &mut Rng) -> Result<Graph> {
-    let wanted = |graph: &Graph| {
-        design.shared_edges.is_none_or(|count| graph.edge_count() == count)
-            && design.union_edges.is_none_or(|count| graph.union(own).edge_count() == count)
+    let own_edges = own.edge_count();
+    let wanted = |shared: &Neighbours| {
+        let added = || shared.edges().filter(|&(i, j)| !own.has(i, j)).count();
+        design.shared_edges.is_none_or(|count| shared.edges().count() == count)
+            && design.union_edges.is_none_or(|count| own_edges + added() == count)
     };
-    let tries = (REDRAW_BUDGET / design.p.pow(2)).clamp(1, 1_000_000);
-    (0..tries).map(|_| Family::NearestNeighbours.draw(design, rng)).find(wanted).ok_or_else(|| {
-        let key = if design.union_edges.is_some() { "union_edges" } else { "shared_edges" };
-        Error::setting(key, format!("was not met by any of {tries} shared graphs"))
-    })
+    let layouts = (REDRAW_BUDGET / design.p.pow(2)).clamp(1, 50_000);
+    for _ in 0..layouts {
+        let mut shared = Neighbours::draw(design.p, design.neighbours, rng);
+        // Renumbering the points gives a new graph for much less work than new points do.
+        for _ in 0..RENUMBERINGS {
+            if wanted(&shared) {
+                return Ok(shared.graph());
+            }
+            shared.nodes.shuffle(rng);
+        }
+    }
+    let key = if design.union_edges.is_some() { "union_edges" } else { "shared_edges" };
+    let tries = layouts * RENUMBERINGS;
+    Err(Error::setting(key, format!("was not met by any of {tries} shared graphs")))
 }
 
 /// The cross-covariance when the second visit's innovation i is correlated with the first visit's
