@@ -83,7 +83,7 @@ fn fill_residuals(regressions: &[Regression], values: &Matrix, residuals: &mut M
 ///
 /// The pairs' variances are shrunk to their mean as far as noise explains their spread. A changed
 /// pair inflates its own pooled variance, and would otherwise be weighted down for it.
-fn weights(data: &Matrix, pool: &Pool) -> Vec<f64> {
+pub fn weights(data: &Matrix, pool: &Pool) -> Vec<f64> {
     let (rows, p) = data.shape();
     let terms = if pool.paired { pool.first } else { rows } as f64;
     let moments = |i: usize, j: usize| {

@@ -16,7 +16,7 @@ use super::neighbours::Regression;
 struct Change {
     /// The second group's partial correlation minus the first's.
     size: f64,
-    /// The change in Fisher's z over its deviation for independent normal groups.
+    /// The size of the change, as a normal deviate for independent normal groups.
     z: f64,
     /// The estimated variance of `z`.
     variance: f64,
@@ -29,7 +29,7 @@ pub fn difference(groups: &[Matrix; 2], paired: bool, global: f64, fdr: f64) -> 
     // One pair's variance is noisy, and a low estimate would make a false discovery.
     let typical = changes.iter().map(|change| change.variance).sum::<f64>() / changes.len() as f64;
     let test = |change: &Change| {
-        libm::erfc(change.z.abs() * inverse_root(change.variance.max(typical)) / SQRT_2)
+        libm::erfc(change.z * inverse_root(change.variance.max(typical)) / SQRT_2)
     };
     let p_values: Vec<f64> = changes.iter().map(test).collect();
     let q_values: Vec<f64> = benjamini_hochberg(&p_values).iter().map(|q| q.max(global)).collect();
@@ -111,7 +111,13 @@ fn compare(residuals: &[Residuals; 2], i: usize, j: usize, paired: bool) -> Chan
         let (n, given) = (values.nrows() as f64, values.ncols() as f64 - 2.0);
         let variance = 1.0 / (n - given - 3.0);
         let scale = (variance / n).sqrt();
-        (-r, variance, influences.zip(inflation).map(move |(x, factor)| scale * factor * x))
+        // Few ranks can agree exactly by chance, so this is a continuity correction.
+        let largest = 1.0 - 6.0 / n.powi(3);
+        (
+            -r.clamp(-largest, largest),
+            variance,
+            influences.zip(inflation).map(move |(x, factor)| scale * factor * x),
+        )
     });
     let squares: f64 = if paired {
         first.2.zip(second.2).map(|(a, b)| (a - b) * (a - b)).sum()
@@ -119,8 +125,17 @@ fn compare(residuals: &[Residuals; 2], i: usize, j: usize, paired: bool) -> Chan
         first.2.chain(second.2).map(|a| a * a).sum()
     };
     let normal = first.1 + second.1;
-    let z = (libm::atanh(second.0) - libm::atanh(first.0)) / normal.sqrt();
+    let z = deviate([(first.0, first.1), (second.0, second.1)]);
     Change { size: second.0 - first.0, z, variance: squares / normal }
+}
+
+/// The root of the likelihood ratio statistic for two correlations, each with the variance of its
+/// Fisher z. It is the usual standardised difference, except in the heavy tails of small samples.
+fn deviate(groups: [(f64, f64); 2]) -> f64 {
+    let [first, second] = groups.map(|(r, variance)| (libm::atanh(r), variance.recip()));
+    let common = (first.0 * first.1 + second.0 * second.1) / (first.1 + second.1);
+    let term = |(z, weight): (f64, f64)| 2.0 * weight * libm::log(libm::cosh(z - common));
+    (term(first) + term(second)).sqrt()
 }
 
 /// The smallest false discovery rate at which each hypothesis is rejected.

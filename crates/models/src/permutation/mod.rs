@@ -2,18 +2,21 @@
 //!
 //! `relabel` redraws the groups, `contrast` measures how far apart their networks are, and
 //! `combine` turns those measures into one p-value. `edges` then tests each partial correlation.
+//! [`pilot`] turns a pilot study into populations to plan a larger one on.
 
 mod combine;
 mod contrast;
 mod correlation;
 mod edges;
 mod neighbours;
+pub mod pilot;
 mod relabel;
+mod shape;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gaussnet_core::transform::Transform;
-use gaussnet_core::{Error, Estimate, Method, Result, Run, Sample, Shape, require};
+use gaussnet_core::{Error, Estimate, Matrix, Method, Result, Run, Sample, Seed, Shape, require};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +52,19 @@ impl Default for Permutation {
 }
 
 impl Permutation {
+    /// The transformation, which must at least standardise.
+    fn transform(&self) -> Transform {
+        if self.transform == Transform::None { Transform::Standardize } else { self.transform }
+    }
+
+    /// The transformed groups, apart and pooled.
+    fn pool(&self, sample: &Sample, seed: Seed) -> ([Matrix; 2], Pool) {
+        let groups = [0, 1].map(|k| self.transform().apply(&sample.groups[k]));
+        let ranked = self.transform == Transform::NormalScores;
+        let pool = Pool::new(&groups, sample.paired, ranked, seed.child("ties"));
+        (groups, pool)
+    }
+
     /// The distances between the observed groups, then between the groups of each relabelling.
     fn distances(&self, pool: &Pool, run: &Run) -> Vec<Distances> {
         let contrast = Contrast::new(pool);
@@ -110,10 +126,7 @@ impl Method for Permutation {
     }
 
     fn fit(&self, sample: &Sample, run: &Run) -> Result<Estimate> {
-        let ranked = self.transform == Transform::NormalScores;
-        let transform = if ranked { self.transform } else { Transform::Standardize };
-        let groups = [0, 1].map(|k| transform.apply(&sample.groups[k]));
-        let pool = Pool::new(&groups, sample.paired, ranked, run.seed.child("ties"));
+        let (groups, pool) = self.pool(sample, run.seed);
         let p_value = combine::p_value(&self.distances(&pool, run));
         Ok(Estimate {
             differential: Some(p_value <= self.alpha),

@@ -1,4 +1,4 @@
-use gaussnet_core::linalg::{inverse, partial_correlations};
+use gaussnet_core::linalg::{inverse, partial_correlations, unit_diagonal};
 use gaussnet_core::transform::Covariate;
 use gaussnet_core::{Matrix, Scatter, Seed, pair_index};
 use rand::RngExt;
@@ -111,6 +111,15 @@ fn one_changed_edge_is_found_with_few_false_discoveries() {
 }
 
 #[test]
+fn edge_p_values_are_not_too_small_in_tiny_groups() {
+    let has_tiny_p_value = |seed: &Seed| {
+        let difference = fit(&chains([6, 6], 60, [0.0, 0.0], *seed), *seed).difference.unwrap();
+        difference.p_value.unwrap().iter().any(|&p| p <= 0.05 / 1770.0)
+    };
+    assert!((0..40).map(Seed::new).filter(has_tiny_p_value).count() <= 4);
+}
+
+#[test]
 fn changes_are_differences_of_sample_partial_correlations() {
     let sample = chains([40, 50], 5, [0.2, 0.6], Seed::new(3));
     let partial = |k: usize| {
@@ -176,4 +185,43 @@ fn settings_that_cannot_work_are_refused() {
     let few = Permutation { permutations: 10, ..Permutation::default() };
     assert!(problem(few, shape.clone()).contains("at least 19"));
     assert!(problem(Permutation::default(), Shape { sizes: vec![20], ..shape }).contains("two"));
+}
+
+#[test]
+fn a_pilot_keeps_about_the_true_size_of_the_difference() {
+    let distance = |[first, second]: &[Matrix; 2]| (first - second).norm_l2();
+    let exact = |r: f64| Matrix::from_fn(8, 8, |i, j| r.powi(i.abs_diff(j) as i32));
+    let truth = distance(&[exact(0.5), exact(0.25)]);
+    let test = Permutation { permutations: 199, ..Permutation::default() };
+    let (mut kept, mut raw) = (Vec::new(), Vec::new());
+    for seed in (0..8).map(Seed::new) {
+        let sample = chains([70, 70], 8, [0.5, 0.25], seed);
+        let pilot = pilot::Pilot::new(&sample, &test, &Run::new(seed)).unwrap();
+        if pilot.p_value <= test.alpha {
+            let shares = pilot.shares().unwrap();
+            assert!(shares.cautious <= shares.expected);
+            kept.push(distance(&pilot.populations(shares.expected).unwrap().correlations) / truth);
+            let observed = [0, 1].map(|k| unit_diagonal(&Scatter::of(&sample.groups[k]).matrix));
+            raw.push(distance(&observed) / truth);
+        }
+    }
+    let mean = |ratios: &[f64]| ratios.iter().sum::<f64>() / ratios.len() as f64;
+    assert!((0.8..1.2).contains(&mean(&kept)) && mean(&raw) > 1.3, "{kept:?} {raw:?}");
+}
+
+#[test]
+fn a_wide_paired_pilot_gives_populations_that_can_be_drawn_from() {
+    let seed = Seed::new(5);
+    let sample = Sample { paired: true, ..chains([8, 8], 20, [0.9, 0.1], seed) };
+    let pilot = pilot::Pilot::new(&sample, &Permutation::default(), &Run::new(seed)).unwrap();
+    assert!(pilot.populations(pilot.largest_share).unwrap().sampler([8, 8]).is_ok());
+    let [first, second] = pilot.populations(0.0).unwrap().correlations;
+    assert!((first - second).norm_max() < 1e-12);
+}
+
+#[test]
+fn the_needed_size_is_read_off_the_curve() {
+    let curve = [(25, 0.3), (100, 0.7), (400, 0.9)];
+    let sizes = [0.2, 0.7, 0.79, 0.95].map(|power| pilot::size_for_power(&curve, power));
+    assert_eq!(sizes, [Some(25), Some(100), Some(211), None]);
 }

@@ -130,7 +130,7 @@ fn check_ids(
         }
         return Ok(());
     };
-    if options.id.is_none() {
+    if options.id.is_none() && !names::same(ids, "`id`") {
         notes.push(format!("Took {ids} as the subjects' ids."));
     }
     let mut earlier: BTreeSet<&String> = BTreeSet::new();

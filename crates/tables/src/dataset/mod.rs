@@ -115,18 +115,25 @@ pub fn read(options: &Options) -> Result<Data> {
     Ok(data)
 }
 
+/// The line number and trimmed cells of each row that is not empty, in a file of any format.
+pub fn read_rows(path: &Path) -> Result<Vec<(usize, Vec<String>)>> {
+    let cells = |row: &source::Row| (0..row.cells.len()).map(|j| row.cell(j).into()).collect();
+    let rows = source::Source::file(path).open(None, &mut Vec::new())?.rows;
+    rows.map(|row| row.map(|row| (row.line, cells(&row)))).collect()
+}
+
 /// The first two cells of each row of a table, such as variables and their genes.
 /// A header is returned like any other row.
 pub fn read_labels(path: &Path) -> Result<Vec<(String, String)>> {
-    let source = source::Source::file(path);
-    let mut labels = Vec::new();
-    for row in source.open(None, &mut Vec::new())?.rows {
-        let row = row?;
-        labels.push((cells::label(row.cell(0)), cells::label(row.cell(1))));
-    }
-    labels.retain(|(name, label)| !name.is_empty() && !label.is_empty());
+    let pair = |(_, row): (usize, Vec<String>)| match &row[..] {
+        [name, label, ..] if !name.is_empty() && !label.is_empty() => {
+            Some((cells::label(name), cells::label(label)))
+        }
+        _ => None,
+    };
+    let labels: Vec<_> = read_rows(path)?.into_iter().filter_map(pair).collect();
     if labels.is_empty() {
-        refuse!("{source} needs two columns: a variable's name, then its label");
+        refuse!("{} needs two columns: a variable's name, then its label", path.display());
     }
     Ok(labels)
 }
