@@ -3,12 +3,12 @@
 use std::fmt;
 
 use gaussnet_core::transform::Transform;
-use gaussnet_core::{Convergence, Network, pair_count};
+use gaussnet_core::{Convergence, Network, NetworkId, pair_count};
 use gaussnet_tables::dataset::Group;
 
 use super::{Analysis, Fitted, at};
 use crate::Table;
-use crate::words::{counted, fixed, join, one_line, p_value, thousands, wrapped};
+use crate::words::{counted, fixed, join, p_value, thousands, wrapped};
 
 /// The most differing pairs that are printed on the terminal.
 const MOST_PRINTED: usize = 10;
@@ -38,10 +38,14 @@ impl Analysis {
         let probability = model.and_then(|model| model.estimate.probability_differential);
         let probability = probability.map(|probability| {
             let advice = if self.test.is_some() { "the p-value" } else { "`gaussnet compare`" };
+            let probability = match probability {
+                ..0.001 => "below 0.001".into(),
+                0.001..=0.999 => fixed(probability, 3),
+                _ => "above 0.999".into(),
+            };
             format!(
-                "The model-based probability that they differ is {}. It depends on the prior and \
-                 is not calibrated: for a verdict, use {advice}.",
-                fixed(probability, 3),
+                "The model-based probability that they differ is {probability}. It depends on the \
+                 prior and is not calibrated: for a verdict, use {advice}."
             )
         });
         let findings = [
@@ -54,8 +58,12 @@ impl Analysis {
 
     fn basis(&self, test: &Fitted) -> String {
         let scheme = if self.data.paired { "swaps within pairs" } else { "relabels the subjects" };
+        let relabellings =
+            test.method.settings.get("permutations").and_then(|count| count.as_f64());
+        let least = relabellings.map_or(0.0, |count| 1.0 / (count + 1.0));
         let caution = match test.estimate.differential {
-            Some(true) => "",
+            Some(true) if test.estimate.p_value > Some(1.001 * least) => "",
+            Some(true) => " No smaller p-value is possible without more permutations.",
             _ => {
                 " It does not show that they are the same: `gaussnet power` tells how many \
                   subjects a difference would need."
@@ -68,7 +76,7 @@ impl Analysis {
         let called = self.difference()?.graph.edge_count();
         let pairs = thousands(pair_count(self.data.variables.len()));
         let count = match called {
-            0 => format!("None of the {pairs} pairs of variables differs on its own"),
+            0 => format!("None of the {pairs} pairs of variables can be singled out as different"),
             1 => format!("One of the {pairs} pairs of variables differs"),
             _ => format!("{} of the {pairs} pairs of variables differ", thousands(called)),
         };
@@ -147,7 +155,9 @@ impl Analysis {
         });
         let mut table = Table::new("Partial correlations that differ", &header, rows);
         if self.test.is_some() && !groups.is_empty() {
-            table.notes.push("The groups' values are the model's, which shrinks weak edges. The change is the test's own.".into());
+            table
+                .notes
+                .push("The groups' values are the model's. The change is the test's.".into());
         }
         table.truncate(most, "differences.csv");
         (table.row_count() > 0).then_some(table)
@@ -159,15 +169,11 @@ impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let prose = |text: &String| wrapped(text, 100) + "\n";
         let mut parts = vec![prose(&self.subjects())];
-        parts.push(
-            one_line(&self.verdict())
-                + "\n"
-                + &String::from_iter(self.findings().iter().map(prose)),
-        );
+        parts.push([self.verdict()].iter().chain(&self.findings()).map(prose).collect());
         parts.extend(self.differing_table(MOST_PRINTED).map(|table| table.to_string()));
-        let edges = self
-            .networks()
-            .map(|(name, net)| format!("{} in “{name}”", thousands(net.graph.edge_count())));
+        let edges = self.networks().filter(|(_, network)| network.id != NetworkId::Common);
+        let edges =
+            edges.map(|(name, net)| format!("{} in “{name}”", thousands(net.graph.edge_count())));
         let edges =
             Some(join(edges, ", ")).filter(|edges| self.test.is_some() && !edges.is_empty());
         let closing = edges.map(|edges| format!("Edges: {edges}.")).into_iter();

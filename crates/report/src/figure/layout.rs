@@ -45,6 +45,11 @@ pub fn spread(graph: &Graph) -> Vec<Xy> {
     let farthest = (0.8 * (p as f64).sqrt()).clamp(3.0, 60.0);
     let distance: Vec<_> = (0..p).map(|i| distances(&neighbours, i, farthest as u8)).collect();
     let mut terms: Vec<_> = pairs(p).map(|(i, j)| (i as u32, j as u32, distance[i][j])).collect();
+    // In a dense graph, a lone node must not be much farther than the others are.
+    let mut lengths: Vec<u8> = terms.iter().map(|term| term.2).collect();
+    lengths.sort_unstable();
+    let usual = lengths.get(lengths.len() / 2).map_or(0, |median| median + 1);
+    terms.iter_mut().for_each(|term| term.2 = term.2.min(usual));
     let mut rng = Seed::new(0).rng();
     let mut places: Vec<Xy> = (0..p).map(|_| (rng.random(), rng.random())).collect();
     terms.shuffle(&mut rng);

@@ -1,6 +1,6 @@
 //! The look of a series, and the legend that explains it.
 
-use super::canvas::{Anchor, Canvas, Font, INK, PALETTE, Pen, Rgb, WHITE, Xy};
+use super::canvas::{Anchor, Canvas, Font, GREY, INK, PALETTE, Pen, Rgb, WHITE, Xy};
 use crate::words::shorten;
 
 /// The height of one line of a legend.
@@ -13,7 +13,7 @@ const SAMPLE: f64 = 32.0;
 pub struct Style {
     /// Chooses the colour and the shape. `None` is black, for a legend's entry about variants.
     pub hue: Option<usize>,
-    /// Chooses the dashes, and whether the shape is hollow.
+    /// Chooses the dashes, and what fills the shape.
     pub variant: usize,
 }
 
@@ -31,7 +31,8 @@ impl Style {
     }
 
     pub fn mark(self, canvas: &mut Canvas, at: Xy, radius: f64) {
-        let fill = if self.variant.is_multiple_of(2) { self.colour() } else { WHITE };
+        let fills = [self.colour(), WHITE, self.colour().tint(0.35), GREY.tint(0.6)];
+        let fill = fills[self.variant % Self::VARIANTS];
         let outline = Pen::solid(self.colour(), 1.25);
         let corners: &[Xy] = match self.hue.unwrap_or(0) % 5 {
             0 => return canvas.circle(at, radius, fill, outline),

@@ -109,7 +109,8 @@ impl<'a> Networks<'a> {
             let middle = width / columns as f64 * ((k % columns) as f64 + 0.5);
             let top = (k / columns) as f64 * (side + TITLE);
             let count = counted(network.graph.edge_count(), "edge");
-            let title = format!("({letter}) {}: {count}", shorten(name, 32));
+            let letter = if self.panels.len() > 1 { format!("({letter}) ") } else { String::new() };
+            let title = format!("{letter}{}: {count}", shorten(name, 32));
             canvas.text((middle, top + 16.0), &title, Font::TITLE, Anchor::Middle);
             let centre = (middle, top + TITLE + side / 2.0);
             self.draw_edges(&mut canvas, network, &nodes, centre);

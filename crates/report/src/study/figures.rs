@@ -97,7 +97,7 @@ fn sheets<'a>(grid: &Grid<'a>, split: &Split, quantities: usize) -> Vec<Sheet<'a
     sheets
 }
 
-/// Gives each colour and network its look, in order of first appearance.
+/// Gives each colour and network its look, and remembers them for the legend.
 #[derive(Default)]
 struct Looks<'a> {
     colours: Vec<String>,
@@ -109,17 +109,25 @@ impl<'a> Looks<'a> {
         if !network.is_empty() && !self.networks.contains(&network) {
             self.networks.push(network);
         }
-        let variant = self.networks.iter().position(|known| *known == network).unwrap_or(0);
+        let variant = variant(network);
         Style { hue: self.colours.iter().position(|known| known == colour), variant }
     }
 
     fn keys(self) -> Vec<(String, Style)> {
         let colour = |(hue, label)| (label, Style { hue: Some(hue), variant: 0 });
-        let network =
-            |(variant, name): (usize, &&str)| (network_label(name), Style { hue: None, variant });
-        let networks = self.networks.iter().enumerate().filter(|_| self.networks.len() > 1);
-        self.colours.into_iter().enumerate().map(colour).chain(networks.map(network)).collect()
+        let variants = grouped(self.networks, |network| variant(network));
+        let several = variants.len() > 1;
+        let network = |(variant, names): (usize, Vec<&str>)| {
+            (join(names.into_iter().map(network_label), " or "), Style { hue: None, variant })
+        };
+        let networks = variants.into_iter().filter(|_| several).map(network);
+        self.colours.into_iter().enumerate().map(colour).chain(networks).collect()
     }
+}
+
+/// The common network looks like the first group's, since no outcome shows both.
+fn variant(network: &str) -> usize {
+    network.strip_prefix('x').and_then(|k| k.parse::<usize>().ok()?.checked_sub(1)).unwrap_or(0)
 }
 
 impl<'a> Sheet<'a> {
@@ -212,7 +220,11 @@ fn metrics<'a>(grid: &Grid<'a>) -> Vec<Figure> {
         let subject = join(leading.iter().map(|measure| measure.label), ", ");
         let design = join([sheet.levels.clone(), grid.phrase(0, &grid.fixed)], ", ");
         let opening = join([format!("{subject} {}", split.axis_phrase()), design], "; ");
-        let caption = format!("{opening}. {}", measures::key(&leading));
+        let implied = match join(&grid.implied, " and ") {
+            implied if implied.is_empty() => implied,
+            implied => format!("For {implied}, see the tables."),
+        };
+        let caption = join([opening + ".", measures::key(&leading), implied], " ");
         let levels = sheet.levels.replace(" networks", "").replace(" populations", "");
         Some(Figure::new(&format!("results {levels}"), caption, plot.draw()))
     };
@@ -237,7 +249,7 @@ fn time<'a>(grid: &Grid<'a>) -> Vec<Figure> {
         let opening =
             join([format!("{title} {}", split.axis_phrase()), grid.phrase(0, &grid.fixed)], "; ");
         let caption = format!(
-            "{opening}. Medians and 95% empirical intervals on a logarithmic scale. \
+            "{opening}. Means and 95% confidence intervals on a logarithmic scale. \
              Times depend on the machine and on what else it was doing."
         );
         Some(Figure::new("time", caption, sheet.plot(grid, &split, &quantities)?.draw()))

@@ -1,14 +1,17 @@
 //! A study's factors: which vary, and how their levels read.
 
 use gaussnet_core::results::{Outcome, StudyResults};
+use serde_json::Value;
 
 use crate::words::{counted, distinct, join, setting, thousands};
 
 /// A study's results with its factors sorted out.
 pub struct Grid<'a> {
     pub results: &'a StudyResults,
-    /// The factors with more than one level.
+    /// The factors with more than one level, except those that are `implied`.
     pub varying: Vec<&'a str>,
+    /// Numbers, such as edge counts, that only follow from P and the truth.
+    pub implied: Vec<&'a str>,
     /// The factors with the same level in every cell.
     pub fixed: Vec<&'a str>,
 }
@@ -20,10 +23,16 @@ pub fn factor_label(factor: &str) -> &str {
 
 impl<'a> Grid<'a> {
     pub fn new(results: &'a StudyResults) -> Self {
-        let grid = Self { results, varying: Vec::new(), fixed: Vec::new() };
+        let grid = Self { results, varying: Vec::new(), implied: Vec::new(), fixed: Vec::new() };
         let factors = results.factors.iter().map(String::as_str);
-        let (varying, fixed) = factors.partition(|factor| grid.combinations(&[factor]) > 1);
-        Self { results, varying, fixed }
+        let (changing, fixed): (Vec<&str>, _) =
+            factors.partition(|factor| grid.combinations(&[factor]) > 1);
+        let (implied, varying) = changing.into_iter().partition(|&factor| {
+            !["p", "n"].contains(&factor)
+                && (0..results.cells.len()).any(|cell| grid.number(cell, factor).is_some())
+                && grid.combinations(&["p", "truth", factor]) == grid.combinations(&["p", "truth"])
+        });
+        Self { results, varying, implied, fixed }
     }
 
     pub fn title(&self) -> &'a str {
@@ -60,6 +69,17 @@ impl<'a> Grid<'a> {
             (_, level) => format!("{} = {level}", factor_label(factor)),
         };
         join(factors.iter().map(phrase), ", ")
+    }
+
+    /// The same in fewer words, for a list of many cells.
+    pub fn brief(&self, cell: usize, factors: &[&str]) -> String {
+        let brief = |&factor: &&str| match self.results.cells[cell].levels.get(factor) {
+            Some(Value::String(level)) => level.clone(),
+            Some(Value::Bool(true)) => factor.into(),
+            Some(Value::Bool(false)) => String::new(),
+            _ => self.phrase(cell, &[factor]),
+        };
+        join(factors.iter().map(brief), ", ")
     }
 
     pub fn method(&self, method: usize) -> &'a str {

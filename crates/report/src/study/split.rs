@@ -24,6 +24,12 @@ impl Role<'_> {
         join([method, &grid.phrase(outcome.cell, &self.factors)], ", ")
     }
 
+    /// The same in fewer words.
+    fn brief(&self, grid: &Grid, outcome: &Outcome) -> String {
+        let method = if self.methods { grid.method(outcome.method) } else { "" };
+        join([method, &grid.brief(outcome.cell, &self.factors)], ", ")
+    }
+
     fn count(&self, grid: &Grid) -> usize {
         grid.combinations(&self.factors) * if self.methods { grid.results.methods.len() } else { 1 }
     }
@@ -41,9 +47,9 @@ pub struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    /// Each truth gets its own figure if `by_truth`, as in the paper.
+    /// Each truth gets its own figure if `by_truth`, as in the paper, or else its own panel.
     pub fn new(grid: &Grid<'a>, by_truth: bool) -> Self {
-        let is_truth = |factor: &&&str| by_truth && ["truth", "dependence"].contains(factor);
+        let is_truth = |factor: &&&str| ["truth", "dependence"].contains(factor);
         let (truths, mut rest): (Vec<&str>, Vec<&str>) = grid.varying.iter().partition(is_truth);
         let along = numeric_axis(grid, &rest);
         let mut split = Self {
@@ -58,10 +64,13 @@ impl<'a> Split<'a> {
                 rest.retain(|factor| !are_linked(grid, along, factor));
                 split.colour.factors = rest;
             }
-            None if grid.results.cells.len() <= MOST_ROWS / 3 => {
-                split.rows.factors = [std::mem::take(&mut split.figure.factors), rest].concat();
+            None if by_truth && grid.results.cells.len() > MOST_ROWS / 3 => {
+                split.rows.factors = rest
             }
-            None => split.rows.factors = rest,
+            None => split.rows.factors = [std::mem::take(&mut split.figure.factors), rest].concat(),
+        }
+        if !by_truth {
+            std::mem::swap(&mut split.figure, &mut split.panel);
         }
         if split.along.is_none() && split.rows.factors.is_empty() {
             (split.rows.methods, split.colour.methods) = (true, false);
@@ -105,8 +114,9 @@ impl<'a> Split<'a> {
 
     /// The axis for these outcomes.
     pub fn axis<'s>(&'s self, grid: &'s Grid, outcomes: &[&Outcome]) -> Abscissa<'s> {
-        let names = distinct(outcomes.iter().map(|outcome| self.rows.of(grid, outcome)));
-        Abscissa { split: self, grid, names }
+        let row =
+            |outcome: &&Outcome| (self.rows.of(grid, outcome), self.rows.brief(grid, outcome));
+        Abscissa { split: self, grid, names: distinct(outcomes.iter().map(row)) }
     }
 }
 
@@ -114,7 +124,8 @@ impl<'a> Split<'a> {
 pub struct Abscissa<'s> {
     split: &'s Split<'s>,
     grid: &'s Grid<'s>,
-    names: Vec<String>,
+    /// Each row's levels in full, and in brief.
+    names: Vec<(String, String)>,
 }
 
 impl Abscissa<'_> {
@@ -129,7 +140,7 @@ impl Abscissa<'_> {
     pub fn scale(&self) -> Scale {
         match self.split.along {
             Some(_) => Scale::Levels,
-            None => Scale::Names(self.names.iter().map(|name| shorten(name, 75)).collect()),
+            None => Scale::Names(self.names.iter().map(|name| shorten(&name.1, 80)).collect()),
         }
     }
 
@@ -138,7 +149,7 @@ impl Abscissa<'_> {
             Some(factor) => self.grid.number(outcome.cell, factor),
             None => {
                 let name = self.split.rows.of(self.grid, outcome);
-                self.names.iter().position(|known| *known == name).map(|row| row as f64)
+                self.names.iter().position(|known| known.0 == name).map(|row| row as f64)
             }
         };
         position.unwrap_or(f64::NAN)

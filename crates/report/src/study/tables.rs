@@ -73,7 +73,7 @@ pub fn times(grid: &Grid) -> Vec<Table> {
     Layout::new(grid).arrange(
         outcomes.collect(),
         |o| o.cell,
-        "Median times",
+        "Mean times",
         &header,
         |o, _| {
             let per_fit = o.seconds.map(|time| number(time.value));
@@ -99,9 +99,13 @@ impl<'g, 'a> Layout<'g, 'a> {
         let table_per_size = sizes <= 6 && grid.results.cells.len() >= 4 * sizes;
         let (per_table, rest): (Vec<&str>, Vec<&str>) =
             grid.varying.iter().partition(|&&factor| factor == "p" && table_per_size);
-        let (mut per_block, per_row): (Vec<&str>, Vec<&str>) =
+        let (mut per_block, mut per_row): (Vec<&str>, Vec<&str>) =
             rest.iter().partition(|factor| ["truth", "dependence"].contains(factor));
         per_block.sort_by_key(|&factor| factor != "truth");
+        if per_row == ["p"] && !per_block.is_empty() {
+            per_block.append(&mut per_row);
+        }
+        if per_row.contains(&"p") { &mut per_row } else { &mut per_block }.extend(&grid.implied);
         let published = grouped(&grid.results.published, |p| (p.cell, p.method));
         Self { grid, per_table, per_block, per_row, published: published.into_iter().collect() }
     }
@@ -120,9 +124,10 @@ impl<'g, 'a> Layout<'g, 'a> {
             let design = grid.phrase(cell(items[0]), &[&self.per_table[..], &grid.fixed].concat());
             let mut notes = Footnotes::default();
             let mut blocks = Vec::new();
-            for (truth, items) in grouped(items, |&item| grid.phrase(cell(item), &self.per_block)) {
-                let heading =
-                    if truth.is_empty() { truth } else { format!("Underlying truth: {truth}") };
+            for (levels, items) in grouped(items, |&item| grid.phrase(cell(item), &self.per_block))
+            {
+                let by_truth = self.per_block.contains(&"truth");
+                let heading = if by_truth { format!("Underlying truth: {levels}") } else { levels };
                 let mut block = Rows { heading, rows: Vec::new() };
                 for (cell, items) in grouped(items, |&item| cell(item)) {
                     let mut levels = grid.levels(cell, &self.per_row);

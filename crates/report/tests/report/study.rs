@@ -130,6 +130,17 @@ fn failures_gaps_and_contrasts_are_shown() {
 }
 
 #[test]
+fn numbers_that_follow_from_the_size_head_its_blocks() {
+    let mut results = paper();
+    results.factors.push("edges".into());
+    for cell in &mut results.cells {
+        let edges = cell.levels["p"].as_i64().unwrap() - 1;
+        cell.levels.insert("edges".into(), edges.into());
+    }
+    assert!(study_tables(&results).contains("Underlying truth: identical networks, edges = 29\n"));
+}
+
+#[test]
 fn a_study_without_results_still_lists_its_cells() {
     let mut results = paper();
     for outcome in &mut results.outcomes {
