@@ -76,13 +76,12 @@ impl Network {
     /// The median probability graph: an edge is called above probability one half.
     pub fn from_probabilities(id: NetworkId, p: usize, probability: Vec<f64>) -> Self {
         let graph = Graph::from_flags(p, probability.iter().map(|&x| x > 0.5));
-        Self {
-            id,
-            graph,
-            probability: Some(probability),
-            partial_correlation: None,
-            interval: None,
-        }
+        Self { probability: Some(probability), ..Self::from_graph(id, graph) }
+    }
+
+    /// A network of which only the edges are known.
+    pub fn from_graph(id: NetworkId, graph: Graph) -> Self {
+        Self { id, graph, probability: None, partial_correlation: None, interval: None }
     }
 }
 

@@ -4,7 +4,7 @@ use gaussnet_core::{Configured, Dataset, Generator, Result, Seed, Shape, Source,
 use serde::{Deserialize, Serialize};
 
 use crate::networks::Networks;
-use crate::{Family, Margins, Weights, check_size, margins};
+use crate::{Family, Margins, Weights, margins, shape};
 
 /// How the groups' observations are related.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,20 +139,9 @@ impl Design {
         self.truth.map_or(usual, |truth| truth == Relation::Differential)
     }
 
-    fn sizes(&self) -> Vec<usize> {
-        (0..self.groups).map(|k| self.n2.filter(|_| k == 1).unwrap_or(self.n)).collect()
-    }
-
     fn check_groups(&self) -> Result<()> {
-        require((1..=16).contains(&self.groups), "groups", "must be from 1 to 16")?;
-        let two = self.groups > 1;
-        require(two || self.n2.is_none(), "n2", "needs a second group")?;
-        require(two || !self.is_differential(), "truth", "cannot be differential for one group")?;
-        if self.dependence != Dependence::Independent {
-            require(self.groups == 2, "groups", "must be 2 unless the groups are independent")?;
-            let equal = self.n2.is_none_or(|n2| n2 == self.n);
-            require(equal, "n2", "must equal `n` unless the groups are independent")?;
-        }
+        let comparable = self.groups > 1 || !self.is_differential();
+        require(comparable, "truth", "cannot be differential for one group")?;
         let joint = self.family == Family::JointMultiplicative;
         let factorial = !joint || matches!(self.groups, 1 | 2 | 4);
         require(factorial, "groups", "must be 1, 2 or 4 for joint multiplicative graphs")
@@ -199,8 +188,8 @@ impl Design {
         }
     }
 
-    fn draw(&self, networks: &Networks, seed: Seed) -> Dataset {
-        let mut sample = networks.population.draw(&self.sizes(), seed);
+    fn draw(&self, networks: &Networks, sizes: &[usize], seed: Seed) -> Dataset {
+        let mut sample = networks.population.draw(sizes, seed);
         self.margins.apply(&mut sample, &mut seed.child("margins").rng());
         if self.rescale {
             margins::rescale(&mut sample, &mut seed.child("rescale").rng());
@@ -233,24 +222,22 @@ impl Generator for Design {
     }
 
     fn shape(&self) -> Result<Shape> {
-        self.check_groups()?;
         let paired = self.dependence != Dependence::Independent;
-        let shape = Shape { p: self.p, sizes: self.sizes(), paired };
-        check_size(&shape)?;
+        let shape = shape(self.p, (self.n, self.n2), self.groups, paired)?;
+        self.check_groups()?;
         self.check_networks()?;
         Ok(shape)
     }
 
     fn source(&self, study: Seed) -> Result<Source> {
-        self.shape()?;
-        let design = self.clone();
+        let (design, sizes) = (self.clone(), self.shape()?.sizes);
         Ok(match self.graphs {
             Graphs::Held => {
                 let networks = Networks::draw(self, study.child("graphs").nth(self.p))?;
-                Box::new(move |seed| Ok(design.draw(&networks, seed)))
+                Box::new(move |seed| Ok(design.draw(&networks, &sizes, seed)))
             }
             Graphs::Redrawn => Box::new(move |seed| {
-                Ok(design.draw(&Networks::draw(&design, seed.child("graphs"))?, seed))
+                Ok(design.draw(&Networks::draw(&design, seed.child("graphs"))?, &sizes, seed))
             }),
         })
     }

@@ -14,7 +14,7 @@ pub use design::{Dependence, Design, Graphs, Relation};
 pub use family::Family;
 use gaussnet_core::Generator;
 pub use margins::Margins;
-pub use population::{Population, check_size};
+pub use population::{Population, shape};
 pub use precision::Weights;
 use serde::{Deserialize, Deserializer};
 

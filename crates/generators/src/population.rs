@@ -7,22 +7,38 @@ use rand_distr::StandardNormal;
 
 const MAX_VARIABLES: usize = 2_000;
 const MAX_SUBJECTS: usize = 1_000_000;
-const MAX_VALUES: usize = 100_000_000;
+const MAX_GROUPS: usize = 16;
+const MAX_VALUES: usize = 200_000_000;
 
 /// Partial correlations closer than this are equal, up to the rounding of a matrix in a text file.
 const TOLERANCE: f64 = 1e-6;
 
-/// Refuses a shape too small to estimate from or too large to hold.
-pub fn check_size(shape: &Shape) -> Result<()> {
-    let p = shape.p;
+/// The shape that the settings `p`, `n`, `n2` and `groups` describe, if it is large enough to
+/// estimate from and small enough to hold.
+pub fn shape(
+    p: usize,
+    (n, n2): (usize, Option<usize>),
+    groups: usize,
+    paired: bool,
+) -> Result<Shape> {
     require((2..=MAX_VARIABLES).contains(&p), "p", format!("must be from 2 to {MAX_VARIABLES}"))?;
-    for (group, &n) in shape.sizes.iter().enumerate() {
-        let key = if group == 1 { "n2" } else { "n" };
+    for (key, n) in [("n", n), ("n2", n2.unwrap_or(n))] {
         require((3..=MAX_SUBJECTS).contains(&n), key, format!("must be from 3 to {MAX_SUBJECTS}"))?;
     }
-    let values = p * shape.sizes.iter().sum::<usize>();
+    require(
+        (1..=MAX_GROUPS).contains(&groups),
+        "groups",
+        format!("must be from 1 to {MAX_GROUPS}"),
+    )?;
+    require(groups > 1 || n2.is_none(), "n2", "needs a second group")?;
+    require(!paired || groups == 2, "groups", "must be 2 unless the groups are independent")?;
+    let equal = n2.is_none_or(|n2| n2 == n);
+    require(!paired || equal, "n2", "must equal `n` unless the groups are independent")?;
+    let sizes: Vec<usize> = (0..groups).map(|k| n2.filter(|_| k == 1).unwrap_or(n)).collect();
+    let values = p * sizes.iter().sum::<usize>();
     let limit = format!("gives {values} values in a replicate; the limit is {MAX_VALUES}");
-    require(values <= MAX_VALUES, "n", limit)
+    require(values <= MAX_VALUES, "n", limit)?;
+    Ok(Shape { p, sizes, paired })
 }
 
 /// Zero-mean Gaussian groups.
