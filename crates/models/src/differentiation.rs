@@ -16,8 +16,8 @@ use crate::gibbs::Settings;
 pub(crate) type Scores = Vec<f64>;
 
 /// One network's share of λ.
-pub(crate) fn penalty(edges: f64, n: usize) -> f64 {
-    edges * libm::log(n as f64) / 2.0
+pub(crate) fn penalty(edges: usize, n: usize) -> f64 {
+    edges as f64 * libm::log(n as f64) / 2.0
 }
 
 /// Adds the probability and the verdict to an estimate, averaging over the scores.
@@ -44,11 +44,11 @@ mod tests {
     fn the_probability_follows_equation_four() {
         let (log_a, log_b) = (-100.0, -96.0);
         let lambda = 0.5 * (3.0 * 50f64.ln() - 2.0 * 20f64.ln() - 4.0 * 30f64.ln());
-        let differential = log_b - penalty(2.0, 20) - penalty(4.0, 30);
+        let differential = log_b - penalty(2, 20) - penalty(4, 30);
         for (prior, prior_odds) in [(None, 1.0), (Some(0.8), 4.0)] {
             let settings = Settings { prior_identical: prior, ..Settings::default() };
             let mut estimate = Estimate::default();
-            decide(&mut estimate, &settings, &[log_a - penalty(3.0, 50)], &[differential]);
+            decide(&mut estimate, &settings, &[log_a - penalty(3, 50)], &[differential]);
             let identical = 1.0 / (1.0 + (log_b - log_a + lambda).exp() / prior_odds);
             assert!((estimate.probability_differential.unwrap() + identical - 1.0).abs() < 1e-12);
             assert_eq!(estimate.differential, Some(identical < 0.5));

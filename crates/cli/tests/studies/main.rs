@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod cluster;
+mod commands;
 mod local;
 
 use std::fs;

@@ -21,7 +21,7 @@ pub fn ln<S: Simd>(x: f32x8<S>) -> f32x8<S> {
     // x = (1 + f) · 2^e with 1 + f in [1/√2, √2). These are the coefficients of f, f², … in a
     // least-squares fit of ln(1 + f) at Chebyshev nodes, whose error is below 2.4e-7.
     const C: [f32; 7] = [
-        1.000_004_1,
+        1.000_004,
         -0.500_014_5,
         0.332_989_45,
         -0.248_980_8,

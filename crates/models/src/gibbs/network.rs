@@ -8,7 +8,7 @@ use super::{Chain, Driver, Posterior, Sampler, Settings, Tally, Tuned, estimate}
 use crate::differentiation::{Scores, penalty};
 
 /// The log likelihood of a precision matrix, up to a constant, less the penalty for its edges.
-fn score(precision: &Matrix, edges: f64, data: &Scatter) -> Result<f64> {
+fn score(precision: &Matrix, edges: usize, data: &Scatter) -> Result<f64> {
     let fit = data.n as f64 * log_det(precision)? - trace_of_product(precision, &data.matrix);
     Ok(fit / 2.0 - penalty(edges, data.n))
 }
@@ -27,7 +27,7 @@ impl Chain for NetworkChain<'_> {
         let kernel = &self.sampler.kernel;
         if let Some((tuned, data)) = self.scoring.filter(|_| keep) {
             let precision = tuned.rescale(&kernel.precision());
-            self.scores.push(score(&precision, kernel.edges() as f64, data)?);
+            self.scores.push(score(&precision, kernel.edges(), data)?);
         }
         self.tally[0].record(kernel, keep)
     }
@@ -60,7 +60,7 @@ pub(crate) fn fit_networks(
         let posterior = Posterior::new(*id, &tallies, &tuned, convergence);
         let scores = match settings.at_draws() {
             true => chains.into_iter().flat_map(|chain| chain.scores).collect(),
-            false => vec![score(&posterior.precision, posterior.edges, data)?],
+            false => vec![score(&posterior.precision, posterior.network.graph.edge_count(), data)?],
         };
         Ok((posterior, (scores, tuned.prior.nu0)))
     };

@@ -12,7 +12,7 @@ const MAX_CHAINS: usize = 64;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Evaluate {
-    /// Once, at the posterior means.
+    /// Once, at the posterior means, with the edges that are called.
     Mean,
     /// At every kept draw, and the probabilities are averaged.
     Draw,

@@ -127,8 +127,6 @@ pub(crate) struct Posterior {
     pub network: Network,
     /// The posterior mean of Ω.
     pub precision: Matrix,
-    /// The posterior mean of the number of edges.
-    pub edges: f64,
     pub convergence: Convergence,
     pub draws: usize,
     traces: Option<Chart>,
@@ -143,14 +141,13 @@ impl Posterior {
             tuned.rescale(&Matrix::from_fn(p, p, |i, j| sum(i.min(j), i.max(j)) / total));
         let probability =
             EdgeSums::probabilities(&chains.iter().map(|c| &c.edges).collect::<Vec<_>>());
-        let edges = probability.iter().sum();
         let network = Network {
             partial_correlation: Some(partial_correlations(&precision)),
             interval: Draws::intervals(chains.iter().flat_map(|chain| &chain.draws)),
             ..Network::from_probabilities(id, p, probability)
         };
         let traces = chains[0].draws.is_some().then(|| trace_chart(id, chains, tuned));
-        Self { network, precision, edges, convergence, draws, traces }
+        Self { network, precision, convergence, draws, traces }
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) fn observed_precision(shared: &Matrix, own: &Matrix) -> Result<Matrix
 }
 
 /// The manifest log likelihood less the penalty for each network's edges.
-pub(super) fn score(data: &Manifest, precisions: &[Matrix], edges: &[f64]) -> Result<f64> {
+pub(super) fn score(data: &Manifest, precisions: &[Matrix], edges: &[usize]) -> Result<f64> {
     let penalties: f64 = edges.iter().zip(data.sizes()).map(|(&edges, n)| penalty(edges, n)).sum();
     Ok(data.log_likelihood(precisions)? - penalties)
 }
@@ -74,7 +74,7 @@ impl<'a> MdlChain<'a> {
             }
         }
         if let Some(scores) = &mut self.scores {
-            let edges: Vec<f64> = self.samplers.iter().map(|s| s.kernel.edges() as f64).collect();
+            let edges: Vec<usize> = self.samplers.iter().map(|s| s.kernel.edges()).collect();
             scores.push(score(self.data, &self.precisions, &edges)?);
         }
         Ok(())

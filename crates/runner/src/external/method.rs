@@ -107,7 +107,7 @@ pub(super) fn per_pair(
         if square.len() != p * p {
             return Err(malformed(format!("`{name}` has a matrix that is not {p} × {p}")));
         }
-        let larger = |(i, j)| match square[i * p + j].zip(square[j * p + i]) {
+        let larger = |(i, j): (usize, usize)| match square[i * p + j].zip(square[j * p + i]) {
             Some((a, b)) => Ok(if a.abs() >= b.abs() { a } else { b }),
             None => Err(malformed(format!("`{name}` has a missing value"))),
         };
