@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 /// Bytes of the study file.
 pub type Span = Range<usize>;
@@ -38,16 +38,19 @@ impl Problem {
 
     pub fn render(&self, path: &str, text: &str) -> String {
         let title = Level::ERROR.no_name().primary_title(&self.message);
-        let mut snippet = Snippet::source(text).path(path);
-        if let Some(span) = &self.span {
-            // A table's span runs over many lines, of which the first says enough.
-            let start = text.floor_char_boundary(span.start);
-            let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
-            let end = text.ceil_char_boundary(span.end.clamp(start, line_end));
-            snippet = snippet.annotation(AnnotationKind::Primary.span(start..end));
-        }
+        let group = match &self.span {
+            None => title.element(Origin::path(path)),
+            Some(span) => {
+                // A table's span runs over many lines, of which the first says enough.
+                let start = text.floor_char_boundary(span.start);
+                let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
+                let end = text.ceil_char_boundary(span.end.clamp(start, line_end));
+                let mark = AnnotationKind::Primary.span(start..end);
+                title.element(Snippet::source(text).path(path).annotation(mark))
+            }
+        };
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        Renderer::plain().render(&[title.element(snippet).elements(help)])
+        Renderer::plain().render(&[group.elements(help)])
     }
 }
 
