@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gaussnet_core::results::Published;
+use gaussnet_tables::dataset::read_rows;
 use serde_json::Value;
 
 use super::{Study, spells};
@@ -19,30 +20,27 @@ impl Study {
         let Some(name) = &self.published else { return Ok(Vec::new()) };
         let path = self.file.folder.join(name);
         let fail = |cause| Error::Study(format!("published values in {}: {cause}", path.display()));
-        let reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(&path);
-        self.match_rows(reader.map_err(|error| fail(error.to_string()))?).map_err(fail)
+        let rows = read_rows(&path).map_err(|error| Error::Study(error.to_string()))?;
+        self.match_rows(&rows).map_err(fail)
     }
 
-    fn match_rows(&self, mut reader: csv::Reader<std::fs::File>) -> Parsed<Vec<Published>> {
-        let header = reader.headers().map_err(|error| error.to_string())?.clone();
-        let names: Vec<String> = header.iter().map(str::to_lowercase).collect();
-        if let Some(name) = COLUMNS[..3].iter().find(|name| !names.iter().any(|n| n == *name)) {
-            return Err(format!("the first line, split at commas, has no column `{name}`"));
-        }
+    fn match_rows(&self, rows: &[(usize, Vec<String>)]) -> Parsed<Vec<Published>> {
+        let has = |cells: &[String], name| cells.iter().any(|cell| cell.eq_ignore_ascii_case(name));
+        let is_header = |row: &(_, Vec<String>)| COLUMNS[..3].iter().all(|name| has(&row.1, name));
+        let header = rows.iter().position(is_header);
+        let header = header.ok_or("no line has the columns `method`, `metric` and `value`")?;
+        let names: Vec<String> = rows[header].1.iter().map(|name| name.to_lowercase()).collect();
         let settings = self.settings_named(&names)?;
         let mut published = Vec::new();
-        for record in reader.records() {
-            let record = record.map_err(|error| error.to_string())?;
-            let given = |(_, text): &(&str, &str)| !matches!(*text, "" | "NA");
-            let row = Row(names.iter().map(String::as_str).zip(&record).filter(given).collect());
-            if row.0.is_empty() {
-                continue;
-            }
-            let line = record.position().map_or(0, csv::Position::line);
-            let entry = row.entry().map_err(|cause| format!("line {line}: {cause}"))?;
+        for (line, cells) in &rows[header + 1..] {
+            let (row, entry) = Row::new(&names, cells)
+                .and_then(|row| row.entry().map(|entry| (row, entry)))
+                .map_err(|cause| format!("line {line}: {cause}"))?;
             for job in &self.jobs {
                 let method = &self.methods[job.method];
-                let named = [&method.name, &method.family].iter().any(|n| *n == row.text("method"));
+                let named = [&method.name, &method.family]
+                    .iter()
+                    .any(|n| n.eq_ignore_ascii_case(row.text("method")));
                 if named && settings.iter().all(|(name, of)| row.allows(name, &of[job.cell])) {
                     published.push(Published {
                         cell: job.cell,
@@ -63,7 +61,7 @@ impl Study {
         let column = |name: &'a String| {
             let values: Vec<_> = self.cells.iter().map(|cell| cell.setting(name)).collect();
             if values.iter().all(Option::is_none) {
-                return Err(format!("the column `{name}` is no data setting of this study"));
+                return Err(format!("the column `{name}` is no data setting that this study has"));
             }
             Ok((name.as_str(), values))
         };
@@ -80,7 +78,15 @@ type Setting<'a> = (&'a str, Vec<Option<Value>>);
 /// A line's fields that are not empty, by column.
 struct Row<'a>(BTreeMap<&'a str, &'a str>);
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn new(names: &'a [String], cells: &'a [String]) -> Parsed<Self> {
+        if cells.iter().skip(names.len()).any(|cell| !cell.is_empty()) {
+            return Err("it has more fields than the header".into());
+        }
+        let fields = names.iter().zip(cells).map(|(name, cell)| (name.as_str(), cell.as_str()));
+        Ok(Self(fields.filter(|(_, cell)| !matches!(*cell, "" | "NA")).collect()))
+    }
+
     fn text(&self, column: &str) -> &str {
         self.0.get(column).unwrap_or(&"")
     }
