@@ -193,7 +193,9 @@ fn names_stay_text_and_dropped_subjects_are_told() {
     rows[0][2] = "<i>$a$&b".into();
     rows[3][4] = "NA".into();
     folder.write("odd.csv", &rows);
-    folder.succeed(&format!("fit odd.csv {PAIRED} {BRIEF} --out out"));
+    folder.write("genes.csv", &[vec!["AHRR".into(), "sim02".into()]]);
+    folder.succeed(&format!("fit odd.csv {PAIRED} {BRIEF} --genes genes.csv --out out"));
+    assert!(folder.read("out/figures/networks.svg").contains("AHRR"));
     for file in ["report.html", "networks.graphml", "figures/networks.svg", "figures/heat-map.svg"]
     {
         let text = folder.read(&format!("out/{file}"));

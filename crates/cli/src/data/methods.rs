@@ -81,7 +81,8 @@ fn offer<'a, 'k: 'a>(
             }
             Err(error) if error.message().starts_with("unknown field") => {
                 let known = error.message().split_once(", expected ").unwrap_or_default().1;
-                choices += &format!("\n  {kind} takes {}", known.replace('`', ""));
+                choices +=
+                    &format!("\n  {kind} takes {}", known.replace('`', "").replace("one of ", ""));
             }
             Err(error) => bail!("--set {key}={value}: {}", error.message()),
         }

@@ -4,6 +4,7 @@ mod example;
 mod input;
 mod methods;
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -113,14 +114,19 @@ impl Job {
     /// Each variable's entry in the `--colour-by` file.
     fn labels(&self, variables: &[String], notes: &mut Vec<String>) -> Result<Vec<Option<String>>> {
         let Some(path) = &self.colour_by else { return Ok(Vec::new()) };
+        let mut rows = read_labels(path)?;
+        let names: HashSet<&String> = variables.iter().collect();
+        if !rows.iter().any(|(first, _)| names.contains(first)) {
+            rows.iter_mut().for_each(|(first, second)| std::mem::swap(first, second));
+        }
         // Reversed, so that a variable's first row counts.
-        let known: std::collections::HashMap<_, _> = read_labels(path)?.into_iter().rev().collect();
+        let known: HashMap<_, _> = rows.into_iter().rev().collect();
         let labels: Vec<_> = variables.iter().map(|name| known.get(name).cloned()).collect();
         let (file, lacking) =
             (path.display(), labels.iter().filter(|label| label.is_none()).count());
         ensure!(
             lacking < variables.len(),
-            "the first column of {file} names none of the variables, such as `{}`",
+            "the first two columns of {file} name none of the variables, such as `{}`",
             variables[0],
         );
         if lacking > 0 {

@@ -4,8 +4,8 @@ use gaussnet_core::{Graph, Network, NetworkId};
 
 use super::Analysis;
 use crate::figure::heatmap::{HeatMaps, MOST_SQUARES, Map};
-use crate::figure::network::{MOST_EDGES, MOST_NAMED, Networks};
-use crate::words::{join, thousands};
+use crate::figure::network::{MOST_CLASSES, MOST_EDGES, MOST_NAMED, Networks};
+use crate::words::{distinct, join, thousands};
 use crate::{Figure, Names};
 
 const MOST_PANELS: usize = 12;
@@ -58,12 +58,17 @@ fn graphs(
 ) -> Figure {
     let (variables, labels) = (&analysis.data.variables, &analysis.labels);
     let crowded = panels.iter().any(|(_, network)| network.graph.edge_count() > MOST_EDGES);
+    let marked = differing.is_some_and(|graph| graph.edge_count() > 0);
+    let many_classes = distinct(labels.iter().flatten()).len() > MOST_CLASSES;
+    let unnamed = variables.len() > MOST_NAMED;
     let caption = [
         subject.into(),
-        "An edge is drawn where its probability is above one half, and wider for a stronger partial correlation.".into(),
-        when(differing.is_some_and(|graph| graph.edge_count() > 0), "The thick, dark lines are the pairs that differ."),
+        "An edge is drawn where its probability is above one half.".into(),
+        "A wider line is a stronger partial correlation.".into(),
+        when(marked, "The thick, dark lines are the pairs that differ."),
         when(crowded, format!("Only the {} strongest edges are drawn.", thousands(MOST_EDGES))),
-        when(variables.len() > MOST_NAMED, "To see the nodes' names, open networks.graphml in Cytoscape."),
+        when(many_classes, format!("Only the first {MOST_CLASSES} classes of nodes are coloured.")),
+        when(unnamed, "To see the nodes' names, open networks.graphml in Cytoscape."),
     ];
     Figure::new(name, join(caption, " "), Networks { panels, variables, labels, differing }.draw())
 }
@@ -88,9 +93,11 @@ fn heat_maps(
         });
     }
     let (variables, order) = (&analysis.data.variables, &analysis.data.file_order);
+    let compared = maps.len() > groups.len();
     let caption = [
-        "Partial correlations below the diagonal and edge probabilities above it, in the order of the file.".into(),
-        when(maps.len() > groups.len(), "The last panel has the change below, and the pairs that differ above."),
+        "Partial correlations below the diagonal, and edge probabilities above it.".into(),
+        "The variables are in the order of the file.".into(),
+        when(compared, "The last panel has the change below, and the pairs that differ above."),
         when(order.len() > MOST_SQUARES, "Each square shows the strongest of several pairs."),
     ];
     Figure::new("heat-map", join(caption, " "), HeatMaps { maps, variables, order }.draw())

@@ -12,7 +12,7 @@ pub const MOST_NAMED: usize = 72;
 /// The most edges drawn in one panel. The differing and the strongest are kept.
 pub const MOST_EDGES: usize = 3000;
 /// The number of node labels that get a look of their own.
-const MOST_CLASSES: usize = 24;
+pub const MOST_CLASSES: usize = 24;
 const TITLE: f64 = 30.0;
 /// In a PNG, dashes start again with each piece of a curve, so the pieces are this long.
 const DASH_PERIOD: f64 = 12.0;
