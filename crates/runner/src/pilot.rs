@@ -9,6 +9,9 @@ use crate::{Job, Result, Study, Work, fit};
 const BUDGET: Duration = Duration::from_secs(4);
 const LEAST_PER_METHOD: Duration = Duration::from_millis(500);
 
+/// A fit that never says how far it has got is cancelled after this long, if it can be.
+const PATIENCE: Duration = Duration::from_secs(30);
+
 /// What some work is expected to take.
 #[derive(Debug, Clone, Default)]
 pub struct Forecast {
@@ -52,19 +55,17 @@ pub fn pilot(study: &Study) -> Result<Forecast> {
             pilot.method(jobs, Instant::now() + share);
         }
     });
-    let largest = |jobs: &mut dyn Iterator<Item = usize>| {
-        jobs.map(|k| footprint(study, k)).fold(1.0, f64::max)
-    };
     let all = 0..study.jobs.len();
-    let growth =
-        largest(&mut all.clone()) / largest(&mut all.filter(|&k| pilot.timed[k].is_some()));
+    let largest = all.clone().map(|k| footprint(study, k)).fold(0.0, f64::max);
+    let timed = all.filter(|&k| pilot.timed[k].is_some()).map(|k| footprint(study, k));
+    let growth = timed.reduce(f64::max).map_or(1.0, |timed| largest / timed);
     let cell_values = study.replicates * study.methods.len() * (pilot.metrics + 4);
     let batch_rows = (3 * study.fits()).min(crate::summary::BATCH);
     Ok(Forecast {
         seconds: pilot.seconds(&by_method),
         measured: pilot.timed.iter().map(Option::is_some).collect(),
         base_bytes: base_bytes + 5.0 * study.fits() as f64,
-        fit_bytes: (peak_bytes() - base_bytes) * growth,
+        fit_bytes: ((peak_bytes() - base_bytes) * growth).max(24.0 * largest),
         // The cell's values, a batch of the table of replicates, and the report.
         summary_bytes: 8.0 * cell_values as f64
             + 1500.0 * batch_rows as f64
@@ -115,8 +116,9 @@ impl<'a> Pilot<'a> {
             let started = Instant::now();
             let reached = Mutex::new((0.0, None));
             let progress = |share: f64| {
-                let late = started.elapsed() > allowed && share > 0.0;
-                let projected = late.then(|| started.elapsed().as_secs_f64() / share);
+                let elapsed = started.elapsed();
+                let late = elapsed > if share > 0.0 { allowed } else { PATIENCE };
+                let projected = late.then(|| elapsed.as_secs_f64() / share);
                 *reached.lock().expect("nothing panics with it") = (share, projected);
                 if late {
                     fit::cancel();
@@ -126,7 +128,16 @@ impl<'a> Pilot<'a> {
             let (share, projected) = reached.into_inner().expect("nothing panics with it");
             reports |= share > 0.0;
             match (projected, fit) {
-                (Some(seconds), _) => times.push(seconds),
+                (Some(seconds), _) if seconds.is_finite() => times.push(seconds),
+                (Some(_), _) => {
+                    times.push(PATIENCE.as_secs_f64());
+                    self.failures.push((
+                        k,
+                        format!(
+                            "it was cancelled after {PATIENCE:?}, so its times are lower bounds"
+                        ),
+                    ));
+                }
                 (None, Ok(fit)) => {
                     self.metrics = self.metrics.max(fit.scores.len());
                     times.push(started.elapsed().as_secs_f64());
@@ -164,13 +175,10 @@ fn footprint(study: &Study, job: usize) -> f64 {
     (shape.p * (shape.p + shape.sizes.iter().sum::<usize>())) as f64
 }
 
-/// The most memory that this process has held.
+/// The most memory that this process has held, or 0 where there is no `/proc`. `getrusage` would
+/// count the memory of the program that started it.
 fn peak_bytes() -> f64 {
-    // SAFETY: `rusage` is plain data, and `getrusage` only fills it in.
-    let peak = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage.ru_maxrss as f64
-    };
-    if cfg!(target_os = "macos") { peak } else { 1024.0 * peak }
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    1024.0 * line.and_then(|line| line.trim_end_matches("kB").trim().parse().ok()).unwrap_or(0.0)
 }

@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
          Time:    about {} on one core, {} with --threads {threads}\n\
          Memory:  about {:.0} MB",
         study.title,
-        if scaled { "~ is scaled from another cell's time.\n" } else { "" },
+        if scaled { "~ was not timed: it is scaled from another cell, or guessed.\n" } else { "" },
         study.fits(),
         work.fits(),
         duration(seconds),
@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for (job, reason) in forecast.failures.iter().take(FAILURES) {
         let job = &study.jobs[*job];
         let (method, cell) = (&study.methods[job.method].name, job.cell + 1);
-        tracing::warn!("{method} failed in the pilot, in cell {cell}: {reason}");
+        tracing::warn!("{method} did not finish its pilot in cell {cell}: {reason}");
     }
     Ok(())
 }

@@ -154,7 +154,8 @@ fn warn_of_trouble(results: &StudyResults) {
     let theirs: BTreeSet<_> =
         results.published.iter().map(|it| (&it.network, &it.metric)).collect();
     for (network, metric) in theirs.iter().filter(|field| !ours.contains(*field)) {
-        tracing::warn!("no method gave the published metric `{metric}` of network `{network}`");
+        let name = format!("{network} {metric}");
+        tracing::warn!("no method gave the published metric `{}`", name.trim());
     }
 }
 

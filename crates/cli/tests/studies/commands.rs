@@ -36,7 +36,10 @@ done
 }
 
 fn run(desk: &Desk) {
-    desk.command(PROGRAM).args(["run", "study", "--out", "out", "--threads", "1"]).output().unwrap();
+    desk.command(PROGRAM)
+        .args(["run", "study", "--out", "out", "--threads", "1"])
+        .output()
+        .unwrap();
 }
 
 #[test]
@@ -81,7 +84,8 @@ fn a_busy_worker_dies_with_the_program() {
     };
     let desk = desk("touch busy; exec sleep 600");
     let mut command = desk.command(PROGRAM);
-    let mut program = command.args(["run", "study", "--threads", "1"]).stderr(Stdio::null()).spawn().unwrap();
+    let mut program =
+        command.args(["run", "study", "--threads", "1"]).stderr(Stdio::null()).spawn().unwrap();
     eventually(&|| desk.path("busy").exists());
     program.kill().unwrap();
     program.wait().unwrap();
@@ -100,7 +104,10 @@ fn matrix_files_define_a_population() {
     fs::write(desk.path("b.csv"), "x,y,z\n1,0.5,0\n0.5,1,0\n0,0,1\n").unwrap();
     desk.ok(&["run", "study", "--out", "out"]);
     let summary = desk.read("out/summary.csv");
-    assert_eq!((summary.matches(",ep,1.0,").count(), summary.matches("x2,cc,1.0,").count()), (2, 2));
+    assert_eq!(
+        (summary.matches(",ep,1.0,").count(), summary.matches("x2,cc,1.0,").count()),
+        (2, 2)
+    );
 
     fs::write(desk.path("b.csv"), "x,y,z\n1,2,0\n2,1,0\n0,0,1\n").unwrap();
     assert!(desk.fails(&["run", "study"]).contains("not positive definite"));

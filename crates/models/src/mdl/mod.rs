@@ -142,7 +142,8 @@ impl Mdl {
         } else {
             let means: Vec<Matrix> =
                 components.iter().map(|c| tuned.to_prior_scale(&c.precision)).collect();
-            let edges: Vec<usize> = components.iter().map(|c| c.network.graph.edge_count()).collect();
+            let edges: Vec<usize> =
+                components.iter().map(|c| c.network.graph.edge_count()).collect();
             vec![score(&data, &means, &edges)?]
         };
         Ok(Hypothesis { components, observed, scores })
