@@ -8,6 +8,7 @@ mod network;
 mod prior;
 mod settings;
 mod tally;
+mod thinned;
 mod tuning;
 
 pub(crate) use chain::Sampler;
@@ -18,4 +19,5 @@ pub(crate) use network::fit_networks;
 pub use prior::Prior;
 pub use settings::{Evaluate, Settings};
 pub(crate) use tally::{EdgeSums, Posterior, Tally, estimate};
+use thinned::Thinned;
 pub(crate) use tuning::Tuned;

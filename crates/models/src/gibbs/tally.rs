@@ -6,13 +6,19 @@ use gaussnet_core::{
     Chart, Convergence, Estimate, Line, Matrix, Network, NetworkId, Result, pairs,
 };
 
-use super::{Draws, Kernel, Tuned};
+use super::{Draws, Kernel, Thinned, Tuned};
 
 /// Convergence is judged on the edge count and on this many evenly spaced diagonal entries.
 const MONITORED: usize = 10;
-const TRACE_POINTS: usize = 1_000;
+/// Longer chains are thinned to this many draws for their diagnostics and their charts.
+const TRACE_POINTS: usize = 1_024;
+
+/// The edge count, then the monitored diagonal entries.
+type Point = [f64; 1 + MONITORED];
 
 /// Sums of edge probabilities over sweeps. Each edge is counted from both of its ends.
+///
+/// Rows are padded as in [`Kernel::inclusion`].
 pub(crate) struct EdgeSums {
     p: usize,
     sums: Vec<f64>,
@@ -21,19 +27,18 @@ pub(crate) struct EdgeSums {
 
 impl EdgeSums {
     pub fn new(p: usize) -> Self {
-        Self { p, sums: vec![0.0; p * p], sweeps: 0 }
+        Self { p, sums: vec![0.0; p * p.next_multiple_of(8)], sweeps: 0 }
     }
 
-    /// Adds one sweep, given the probabilities of each variable's edges.
-    pub fn add<I: Iterator<Item = f32>>(&mut self, row: impl Fn(usize) -> I) {
-        for (j, sums) in self.sums.chunks_exact_mut(self.p).enumerate() {
-            sums.iter_mut().zip(row(j)).for_each(|(sum, x)| *sum += f64::from(x));
-        }
+    /// Adds one sweep's probabilities.
+    pub fn add(&mut self, probabilities: impl Iterator<Item = f32>) {
+        self.sums.iter_mut().zip(probabilities).for_each(|(sum, x)| *sum += f64::from(x));
         self.sweeps += 1;
     }
 
     fn mean(&self, (i, j): (usize, usize)) -> f64 {
-        (self.sums[i * self.p + j] + self.sums[j * self.p + i]) / (2 * self.sweeps) as f64
+        let row = self.p.next_multiple_of(8);
+        (self.sums[i * row + j] + self.sums[j * row + i]) / (2 * self.sweeps) as f64
     }
 
     /// The probability of each edge over chains of one length.
@@ -46,67 +51,74 @@ impl EdgeSums {
 /// One chain's record of one network.
 pub(crate) struct Tally {
     edges: EdgeSums,
-    /// The sum of Ω's draws, in the upper triangle.
-    precision: Matrix,
-    /// The monitored diagonal entries and then the edge count, at every sweep.
-    traces: Vec<Vec<f64>>,
-    /// The monitored diagonal entries before the first sweep.
-    start: Vec<f64>,
-    draws: Option<Draws>,
-}
-
-fn monitored(p: usize) -> impl Iterator<Item = usize> {
-    (0..p.min(MONITORED)).map(move |k| k * p / p.min(MONITORED))
+    /// The sums of [`Kernel::rows`] and of Ω's diagonal.
+    rows: Vec<f64>,
+    diagonal: Vec<f64>,
+    monitored: Vec<usize>,
+    kept: Thinned<Point>,
+    /// With detail: the trace from the chain's start, and draws for intervals.
+    detail: Option<(Thinned<Point>, Draws)>,
 }
 
 impl Tally {
     pub fn new(kernel: &Kernel, detail: bool) -> Self {
-        let p = kernel.p();
-        Self {
+        let (p, count) = (kernel.p(), kernel.p().min(MONITORED));
+        let mut tally = Self {
             edges: EdgeSums::new(p),
-            precision: Matrix::zeros(p, p),
-            traces: vec![Vec::new(); p.min(MONITORED) + 1],
-            start: monitored(p).map(|j| kernel.diagonal()[j]).collect(),
-            draws: detail.then(|| Draws::new(p)),
+            rows: vec![0.0; kernel.rows().len()],
+            diagonal: vec![0.0; p],
+            monitored: (0..count).map(|k| k * p / count).collect(),
+            kept: Thinned::new(TRACE_POINTS),
+            detail: detail.then(|| (Thinned::new(TRACE_POINTS), Draws::new(p))),
+        };
+        if let Some((trace, _)) = &mut tally.detail {
+            extend(trace, kernel, &tally.monitored);
         }
+        tally
     }
 
     pub fn record(&mut self, kernel: &Kernel, keep: bool) -> Result<()> {
-        let (p, diagonal) = (kernel.p(), kernel.diagonal());
-        if keep || self.draws.is_some() {
-            let values = monitored(p).map(|j| diagonal[j]).chain([kernel.edges() as f64]);
-            self.traces.iter_mut().zip(values).for_each(|(trace, x)| trace.push(x));
-        }
         if keep {
-            self.edges.add(|j| kernel.inclusion(j).iter().copied());
-            for j in 0..p {
-                let sums = self.precision.col_as_slice_mut(j);
-                sums.iter_mut().zip(kernel.below_diagonal(j)).for_each(|(sum, x)| *sum += x);
-                sums[j] += diagonal[j];
-            }
-            if let Some(draws) = &mut self.draws {
+            extend(&mut self.kept, kernel, &self.monitored);
+            self.edges.add(kernel.inclusion().iter().copied());
+            self.rows.iter_mut().zip(kernel.rows()).for_each(|(sum, x)| *sum += x);
+            self.diagonal.iter_mut().zip(kernel.diagonal()).for_each(|(sum, x)| *sum += x);
+        }
+        if let Some((trace, draws)) = &mut self.detail {
+            extend(trace, kernel, &self.monitored);
+            if keep {
                 draws.offer(|| Ok(kernel.precision()))?;
             }
         }
         Ok(())
     }
 
-    fn kept(&self, quantity: usize) -> &[f64] {
-        let trace = &self.traces[quantity];
-        &trace[trace.len() - self.edges.sweeps..]
+    /// The sum of ω_ij over the kept sweeps.
+    fn sum(&self, i: usize, j: usize) -> f64 {
+        let row = self.diagonal.len().next_multiple_of(4);
+        if i == j { self.diagonal[i] } else { self.rows[i.max(j) * row + i.min(j)] }
+    }
+}
+
+fn extend(trace: &mut Thinned<Point>, kernel: &Kernel, monitored: &[usize]) {
+    if trace.wants_next() {
+        let mut point = [kernel.edges() as f64; 1 + MONITORED];
+        point[1..].iter_mut().zip(monitored).for_each(|(x, &j)| *x = kernel.diagonal()[j]);
+        trace.items.push(point);
     }
 }
 
 /// The largest R-hat and the smallest effective sample size over networks, each with its chains.
 pub(super) fn worst_mixing(networks: &[Vec<&Tally>]) -> Option<Mixing> {
     let first = networks[0][0];
-    let diagnostics = Diagnostics::new(networks[0].len(), first.edges.sweeps)?;
-    let quantities = networks.iter().flat_map(|chains| {
-        (0..first.traces.len())
-            .map(|k| chains.iter().map(|chain| chain.kept(k)).collect::<Vec<_>>())
-    });
-    quantities
-        .filter_map(|chains| diagnostics.mixing(&chains))
+    let diagnostics = Diagnostics::new(networks[0].len(), first.kept.items.len())?;
+    let mixing = |chains: &[&Tally], k: usize| {
+        let draws = |chain: &&Tally| chain.kept.items.iter().map(|point| point[k]).collect();
+        let draws: Vec<Vec<f64>> = chains.iter().map(draws).collect();
+        diagnostics.mixing(&draws.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    };
+    (networks.iter())
+        .flat_map(|chains| (0..=first.monitored.len()).filter_map(|k| mixing(chains, k)))
         .reduce(|a, b| Mixing { r_hat: a.r_hat.max(b.r_hat), ess: a.ess.min(b.ess) })
 }
 
@@ -135,34 +147,32 @@ pub(crate) struct Posterior {
 impl Posterior {
     pub fn new(id: NetworkId, chains: &[&Tally], tuned: &Tuned, convergence: Convergence) -> Self {
         let (p, draws) = (chains[0].edges.p, chains[0].edges.sweeps);
-        let sum = |i: usize, j: usize| chains.iter().map(|c| c.precision[(i, j)]).sum::<f64>();
+        let sum = |i: usize, j: usize| chains.iter().map(|c| c.sum(i, j)).sum::<f64>();
         let total = (draws * chains.len()) as f64;
-        let precision =
-            tuned.rescale(&Matrix::from_fn(p, p, |i, j| sum(i.min(j), i.max(j)) / total));
+        let precision = tuned.rescale(&Matrix::from_fn(p, p, |i, j| sum(i, j) / total));
         let probability =
             EdgeSums::probabilities(&chains.iter().map(|c| &c.edges).collect::<Vec<_>>());
         let network = Network {
             partial_correlation: Some(partial_correlations(&precision)),
-            interval: Draws::intervals(chains.iter().flat_map(|chain| &chain.draws)),
+            interval: Draws::intervals(
+                chains.iter().flat_map(|c| &c.detail).map(|(_, draws)| draws),
+            ),
             ..Network::from_probabilities(id, p, probability)
         };
-        let traces = chains[0].draws.is_some().then(|| trace_chart(id, chains, tuned));
+        let traces = chains[0].detail.is_some().then(|| trace_chart(id, chains, tuned));
         Self { network, precision, convergence, draws, traces }
     }
 }
 
 fn trace_chart(id: NetworkId, chains: &[&Tally], tuned: &Tuned) -> Chart {
-    let length = chains[0].traces[0].len();
-    let sweeps: Vec<usize> = (0..=length).step_by(length.div_ceil(TRACE_POINTS)).collect();
     let mut lines = Vec::new();
-    for (k, j) in monitored(tuned.scale.len()).enumerate() {
-        for (number, chain) in chains.iter().enumerate() {
-            let at = |&t: &usize| if t == 0 { chain.start[k] } else { chain.traces[k][t - 1] };
+    for (k, &j) in chains[0].monitored.iter().enumerate() {
+        for (number, (trace, _)) in chains.iter().flat_map(|chain| &chain.detail).enumerate() {
             lines.push(Line {
                 panel: format!("ω({0},{0})", j + 1),
                 label: format!("chain {}", number + 1),
-                x: sweeps.iter().map(|&t| t as f64).collect(),
-                y: sweeps.iter().map(|t| at(t) * tuned.scale[j].powi(2)).collect(),
+                x: (0..trace.items.len()).map(|t| (t * trace.stride) as f64).collect(),
+                y: trace.items.iter().map(|point| point[1 + k] * tuned.scale[j].powi(2)).collect(),
                 interval: Vec::new(),
             });
         }

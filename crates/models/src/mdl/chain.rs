@@ -68,7 +68,7 @@ impl<'a> MdlChain<'a> {
             // Given Z the networks are independent.
             let own = &self.samplers[k + 1].kernel;
             let either = |(a, b): (&f32, &f32)| 1.0 - (1.0 - a) * (1.0 - b);
-            observed.edges.add(|j| shared.inclusion(j).iter().zip(own.inclusion(j)).map(either));
+            observed.edges.add(shared.inclusion().iter().zip(own.inclusion()).map(either));
             if let Some(draws) = &mut observed.draws {
                 draws.offer(|| observed_precision(&self.precisions[0], &self.precisions[k + 1]))?;
             }

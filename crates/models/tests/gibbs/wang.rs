@@ -62,7 +62,8 @@ fn gaps(data: &Scatter, prior: &Prior, sweeps: usize) -> (f64, f64) {
         if sweep >= 50 {
             for (k, (i, j)) in pairs(p).enumerate() {
                 edges[0][k] += slab_probability(plain[(i, j)], prior) / sweeps as f64;
-                edges[1][k] += f64::from(fast.inclusion(i)[j]) / sweeps as f64;
+                edges[1][k] +=
+                    f64::from(fast.inclusion()[i * p.next_multiple_of(8) + j]) / sweeps as f64;
             }
             difference += (&plain - fast.precision()) / sweeps as f64;
         }
@@ -93,7 +94,7 @@ fn every_instruction_set_gives_the_same_bits() {
             [Level::fallback(), Level::baseline(), Level::new()].map(|level| {
                 let mut kernel = kernel(&data).with_level(level);
                 (0..210).for_each(|_| kernel.sweep(&prior, true).unwrap());
-                (kernel.precision(), kernel.inclusion(p - 1).to_vec(), kernel.edges())
+                (kernel.precision(), kernel.inclusion().to_vec(), kernel.edges())
             });
         assert!(scalar == baseline && scalar == best, "p = {p}");
     }

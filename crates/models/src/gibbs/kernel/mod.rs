@@ -183,15 +183,16 @@ impl Kernel {
         &self.diagonal
     }
 
-    /// The entries ω_ij of row `j` with i < j.
-    pub fn below_diagonal(&self, j: usize) -> &[f64] {
-        &Lanes::flatten(&self.omega[j * self.p.div_ceil(4)..])[..j]
+    /// Rows padded to a multiple of four, whose entries below the diagonal are Ω's.
+    pub fn rows(&self) -> &[f64] {
+        Lanes::flatten(&self.omega)
     }
 
     /// Writes Ω into `out`.
     pub fn write_precision(&self, out: &mut Matrix) {
         for j in 0..self.p {
-            for (i, &value) in self.below_diagonal(j).iter().enumerate() {
+            for (i, &value) in self.rows()[j * self.p.next_multiple_of(4)..][..j].iter().enumerate()
+            {
                 (out[(i, j)], out[(j, i)]) = (value, value);
             }
             out[(j, j)] = self.diagonal[j];
@@ -210,10 +211,10 @@ impl Kernel {
         self.edges
     }
 
-    /// The probability of each edge of variable `j`, given the rest of the state when column `j`
-    /// was drawn. Its mean over sweeps has less variance than the mean of the indicator.
-    pub fn inclusion(&self, j: usize) -> &[f32] {
-        &self.inclusion[j * self.p.div_ceil(8)..].as_flattened()[..self.p]
+    /// Rows padded to a multiple of eight. Row j has the probability with which column j drew each
+    /// edge. Its mean over sweeps has less variance than the mean of the indicator.
+    pub fn inclusion(&self) -> &[f32] {
+        self.inclusion.as_flattened()
     }
 }
 
