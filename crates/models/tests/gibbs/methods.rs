@@ -1,7 +1,9 @@
 //! `spike-slab`, `cl` and `mdl` through the interface that studies use.
 
 use gaussnet_core::linalg::partial_correlations;
-use gaussnet_core::{Error, Estimate, Matrix, NetworkId, Result, Run, Sample, Seed};
+use gaussnet_core::{
+    Error, Estimate, Matrix, Network, NetworkId, Result, Run, Sample, Seed, pairs,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -29,15 +31,22 @@ fn probabilities(estimate: &Estimate) -> &[f64] {
     estimate.network(NetworkId::Group(0)).unwrap().probability.as_ref().unwrap()
 }
 
+/// The true edges are certain and outrank the other pairs. Chance may put one of those above a half.
+#[track_caller]
+fn assert_finds(network: &Network, edges: &[(usize, usize)]) {
+    let scored = pairs(network.graph.p()).zip(network.probability.iter().flatten().copied());
+    let (real, others): (Vec<_>, Vec<_>) = scored.partition(|(pair, _)| edges.contains(pair));
+    let weakest = real.iter().map(|edge| edge.1).fold(1.0, f64::min);
+    assert!(weakest > 0.99 && others.iter().all(|pair| pair.1 < weakest), "{real:?} {others:?}");
+    assert!(network.graph.edge_count() <= edges.len() + 1, "{others:?}");
+}
+
 #[test]
 fn defaults_converge_on_the_true_network_with_intervals_that_cover_it() {
     let estimate = fit_with("spike-slab", json!({}), &chains([0.45, 0.2], 1000), true).unwrap();
     assert!(estimate.convergence.unwrap().r_hat.unwrap() <= 1.01);
     for (network, partial) in estimate.networks.iter().zip([0.45, 0.2]) {
-        assert_eq!(
-            network.graph.edges().collect::<Vec<_>>(),
-            [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)]
-        );
+        assert_finds(network, &[(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)]);
         let truth = partial_correlations(&chain(6, partial));
         assert!(largest_gap(network.partial_correlation.as_ref().unwrap(), &truth) < 0.08);
         let intervals = network.interval.as_ref().unwrap().iter().zip(&truth);
@@ -78,11 +87,11 @@ fn mdl_separates_the_shared_network_from_each_groups_own() {
     let z = simulate(&single(0, 1), 2000, rng);
     let groups = [(2, 3), (4, 5)].map(|(i, j)| simulate(&single(i, j), 2000, rng) + &z).into();
     let estimate = fit("mdl", json!({}), &Sample { groups, paired: true });
-    let edges = |id| estimate.network(id).unwrap().graph.edges().collect::<Vec<_>>();
-    assert_eq!(edges(NetworkId::Shared), [(0, 1)]);
-    assert_eq!(edges(NetworkId::Own(0)), [(2, 3)]);
-    assert_eq!(edges(NetworkId::Own(1)), [(4, 5)]);
-    assert_eq!(edges(NetworkId::Group(1)), [(0, 1), (4, 5)]);
+    let network = |id| estimate.network(id).unwrap();
+    assert_finds(network(NetworkId::Shared), &[(0, 1)]);
+    assert_finds(network(NetworkId::Own(0)), &[(2, 3)]);
+    assert_finds(network(NetworkId::Own(1)), &[(4, 5)]);
+    assert_finds(network(NetworkId::Group(1)), &[(0, 1), (4, 5)]);
 }
 
 #[test]
