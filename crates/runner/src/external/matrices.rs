@@ -5,6 +5,7 @@ use std::path::Path;
 use gaussnet_core::linalg::{cholesky, inverse};
 use gaussnet_core::{Dataset, Error, Generator, Matrix, Result, Seed, Shape, Source, require};
 use gaussnet_generators::{Population, Relation, shape};
+use gaussnet_tables::dataset::Square;
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint;
@@ -32,11 +33,11 @@ pub struct Matrices {
 
 impl Matrices {
     pub fn load(mut self, folder: &Path) -> Result<Self> {
-        let mut files = Vec::new();
+        let (mut files, mut variables) = (Vec::new(), Vec::new());
         let mut read = |key: &'static str, name: &Option<String>| {
             let path = name.as_ref().map(|name| folder.join(name));
             files.extend(path.clone().map(|path| (key, path)));
-            path.map(|path| read_matrix(key, &path)).transpose()
+            path.map(|path| read_matrix(key, &path, &mut variables)).transpose()
         };
         let mut group = |keys: [&'static str; 2], names: [&Option<String>; 2]| match (
             read(keys[0], names[0])?,
@@ -81,15 +82,24 @@ impl Matrices {
     }
 }
 
-fn read_matrix(key: &str, path: &Path) -> Result<Matrix> {
-    let problem = |cause: String| Error::setting(key, format!("names {}: {cause}", path.display()));
-    let mut reader = csv::Reader::from_path(path).map_err(|cause| problem(cause.to_string()))?;
-    let rows: Vec<Vec<f64>> = (reader.deserialize().collect::<csv::Result<_>>())
-        .map_err(|cause| problem(cause.to_string()))?;
-    if rows.iter().any(|row| row.len() != rows.len()) {
-        return Err(problem("it is not a square matrix under a header row".into()));
+/// Reads a matrix, whose names must agree with the `names` of the first that had any.
+fn read_matrix(key: &str, path: &Path, names: &mut Vec<String>) -> Result<Matrix> {
+    let square = Square::read(path).map_err(|cause| {
+        Error::setting(key, format!("names a file that cannot be used: {cause}"))
+    })?;
+    if names.is_empty() {
+        names.clone_from(&square.names);
     }
-    Ok(Matrix::from_fn(rows.len(), rows.len(), |i, j| rows[i][j]))
+    // A cross-covariance may tell the second visit's variables apart by name.
+    let exempt = key == "cross_covariance" && !square.reorders(names);
+    let difference = names.iter().zip(&square.names).find(|(first, own)| first != own && !exempt);
+    match difference {
+        Some((first, own)) => Err(Error::setting(
+            key,
+            format!("names a matrix that has `{own}` where the first group's has `{first}`"),
+        )),
+        None => Ok(square.values),
+    }
 }
 
 fn positive_definite(key: &str, matrix: Matrix) -> Result<Matrix> {

@@ -16,6 +16,7 @@ mod parquet;
 mod select;
 mod sheet;
 mod source;
+mod square;
 mod subjects;
 mod text;
 mod workbook;
@@ -26,6 +27,7 @@ use gaussnet_core::transform::{Covariate, Transform};
 use gaussnet_core::{Matrix, Sample};
 
 pub use options::{Decimal, Options, Orientation};
+pub use square::Square;
 
 /// The most variables that a data set may have.
 pub const MAX_VARIABLES: usize = 2_000;

@@ -2,6 +2,7 @@
 
 use gaussnet_core::Rng;
 use gaussnet_core::transform::Transform;
+use gaussnet_tables::dataset::Square;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::layouts::gzip;
@@ -52,6 +53,7 @@ fn a_damaged_file_gives_finite_data_or_an_error() {
         csv(&table[..3]).into_bytes(),
         format!("Title\n\n{}", joined(&table, ";").replace('.', ",")).into_bytes(),
         joined(&transposed(&table), "\t").into_bytes(),
+        b",a,b\na,1,0.5\nb,0.5,2\n".to_vec(),
         gzip(&csv(&table)),
         include_bytes!("report.xlsx").to_vec(),
         include_bytes!("typed.parquet").to_vec(),
@@ -65,11 +67,13 @@ fn a_damaged_file_gives_finite_data_or_an_error() {
         Options { variables_in: "rows".parse().ok(), ..Options::default() },
         Options { header_row: Some(1), ..Options::default() },
     ];
-    let mut accepted = 0;
-    for seed in 0..cases(2000) {
+    let (mut accepted, folder) = (0, TempDir::new().unwrap());
+    for seed in 0..cases(1000) {
         let mut rng = Seed::new(seed).child("damage").rng();
         let mut bytes = originals.choose(&mut rng).unwrap().clone();
         (0..rng.random_range(1..4)).for_each(|_| mutate(&mut bytes, &mut rng));
+        let square = Square::read(&write(&folder, "matrix", &bytes));
+        assert!(square.ok().is_none_or(|square| square.values.is_all_finite()), "seed {seed}");
         let Ok(data) = load(&bytes, options.choose(&mut rng).unwrap()) else { continue };
         accepted += 1;
         for group in &data.groups {

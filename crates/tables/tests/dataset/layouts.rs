@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use gaussnet_core::transform::{Covariate, Transform};
-use gaussnet_tables::dataset::{Decimal, MAX_VARIABLES, Orientation, read_labels};
+use gaussnet_tables::dataset::{Decimal, MAX_VARIABLES, Orientation, Square, read_labels};
 use polars::prelude::{Column, DataFrame, ParquetWriter};
 
 use super::*;
@@ -217,4 +217,29 @@ fn labels_come_from_the_first_two_columns() {
     let folder = TempDir::new().unwrap();
     let labels = read_labels(&write(&folder, "genes", "cg1\tAHRR\ncg2\t\ncg3\tGFI1\n")).unwrap();
     assert_eq!(labels, [("cg1".into(), "AHRR".into()), ("cg3".into(), "GFI1".into())]);
+}
+
+#[test]
+fn square_matrices_are_read_with_or_without_names() {
+    let folder = TempDir::new().unwrap();
+    let read =
+        |text: &str| Square::read(&write(&folder, "matrix", text)).map_err(|e| e.to_string());
+    let texts = [
+        ("1,0.5\n2,3\n", ""),
+        ("a,b\n1,0.5\n2,3\n", "a b"),
+        ("7,9\n1,0.5\n2,3\n", "7 9"),
+        ("\"\",a,b\na,1,0.5\nb,2,3\n", "a b"),
+        ("\"\",V1,V2\n1,1,0.5\n2,2,3\n", "V1 V2"),
+        (",0,1\n0,1,0.5\n1,2,3\n", "0 1"),
+        ("7 9\n7 1 0.5\n9 2 3\n", "7 9"),
+        ("Covariances\n\na;b;\n1;0,5;\n2;3;\n", "a b"),
+    ];
+    for (text, names) in texts {
+        let square = read(text).unwrap();
+        assert_eq!(square.values, faer::mat![[1.0, 0.5], [2.0, 3.0]], "{text}");
+        assert_eq!(square.names.join(" "), names);
+    }
+    assert_says(&read("a,b,c\n1,0.5,0\n0.5,1,0\n").unwrap_err(), &["not a square"]);
+    assert_says(&read("a,b\nNA,0.5\n2,3\n").unwrap_err(), &["line 2", "`NA`"]);
+    assert_says(&read(",a,b\nb,1,0.5\na,2,3\n").unwrap_err(), &["another order"]);
 }
