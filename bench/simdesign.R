@@ -1,4 +1,5 @@
-# Prints SimDesign's microseconds per trivial replicate: ten normal values and their mean.
+# Prints SimDesign's microseconds per trivial replicate: ten normal values and
+# their mean.
 #
 #   Rscript bench/simdesign.R REPLICATES
 

@@ -6,7 +6,8 @@
 # ssgraph must be installed already.
 arguments <- commandArgs(trailingOnly = TRUE)
 program <- normalizePath(arguments[1])
-sizes <- if (length(arguments) > 1) as.integer(arguments[-1]) else c(10, 30, 100)
+sizes <- as.integer(arguments[-1])
+if (length(sizes) == 0) sizes <- c(10, 30, 100)
 data_file <- tempfile(fileext = ".csv")
 out <- tempfile()
 
