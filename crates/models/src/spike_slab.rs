@@ -3,7 +3,7 @@
 use gaussnet_core::{Estimate, Method, NetworkId, Result, Run, Sample, Scatter, Shape, require};
 use serde::{Deserialize, Serialize};
 
-use crate::gibbs::{Settings, fit_networks};
+use crate::gibbs::{Evaluate, Settings, fit_networks};
 
 /// Each group's network under the spike-and-slab prior of Wang (2015).
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ impl Method for SpikeSlab {
         self.check(&sample.shape())?;
         let ids = (0..).map(NetworkId::Group);
         let networks: Vec<_> = ids.zip(sample.groups.iter().map(Scatter::of)).collect();
-        Ok(fit_networks(&self.0, &networks, run)?.0)
+        // Nothing is compared, so no draw needs a score.
+        let settings = Settings { evaluate: Some(Evaluate::Mean), ..self.0 };
+        Ok(fit_networks(&settings, &networks, run)?.0)
     }
 }

@@ -36,10 +36,11 @@ impl Sampler {
 }
 
 /// The first chain starts from the empty network that fits the variances. Later ones start from
-/// random dense networks, in turn larger and smaller than that.
+/// random dense networks, in turn larger and smaller than that. The sizes spread less as p grows:
+/// a large network that starts with every entry in the slab takes hundreds of sweeps to leave it.
 fn start(data: &Scatter, prior: &Prior, chain: usize, rng: &mut Rng) -> Matrix {
     let p = data.matrix.nrows();
-    let size = [1.0, 8.0, 0.125, 32.0][chain % 4];
+    let size = libm::pow([1.0, 8.0, 0.125, 32.0][chain % 4], libm::cbrt(10.0 / p.max(10) as f64));
     let spread = if chain == 0 { 0.0 } else { (3.0 / p as f64).sqrt() };
     let loadings: Vec<f64> = (0..p).map(|_| spread * rng.random_range(-1.0..1.0)).collect();
     let precision = |j: usize| data.n as f64 / (data.matrix[(j, j)] + 2.0 * prior.diagonal_rate);

@@ -43,7 +43,7 @@ pub struct Settings {
     pub chains: Option<usize>,
     /// For `cl` and `mdl`: the prior probability that the networks are identical.
     pub prior_identical: Option<f64>,
-    /// For `cl` and `mdl`: where the likelihoods are compared.
+    /// For `cl` and `mdl`: where the likelihoods are compared. Unset, at every draw.
     pub evaluate: Option<Evaluate>,
 }
 
@@ -72,7 +72,7 @@ impl Settings {
     }
 
     pub(crate) fn at_draws(&self) -> bool {
-        self.evaluate == Some(Evaluate::Draw)
+        self.evaluate != Some(Evaluate::Mean)
     }
 
     pub(crate) fn check(&self, shape: &Shape) -> Result<()> {

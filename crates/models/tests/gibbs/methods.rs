@@ -66,14 +66,27 @@ fn the_default_prior_does_not_depend_on_units() {
 }
 
 #[test]
-fn verdicts_follow_the_truth_at_means_and_at_draws() {
-    for (kind, evaluate) in [("cl", "mean"), ("cl", "draw"), ("mdl", "mean"), ("mdl", "draw")] {
+fn verdicts_follow_the_truth_by_default_and_at_means_under_a_fixed_prior() {
+    let default = json!({"iterations": 600});
+    let at_means = json!({"iterations": 600, "evaluate": "mean", "nu0": 0.04, "nu1": 4.0});
+    for (kind, settings) in ["cl", "mdl"].into_iter().flat_map(|k| [(k, &default), (k, &at_means)])
+    {
         for (second, differential) in [(0.45, false), (-0.3, true)] {
-            let settings = json!({"iterations": 600, "evaluate": evaluate});
-            let estimate = fit(kind, settings, &chains([0.45, second], 300));
-            assert_eq!(estimate.differential, Some(differential), "{kind} at the {evaluate}");
+            let estimate = fit(kind, settings.clone(), &chains([0.45, second], 300));
+            assert_eq!(estimate.differential, Some(differential), "{kind} with {settings}");
         }
     }
+}
+
+#[test]
+fn the_default_rule_seldom_calls_equal_weak_networks_different() {
+    let called = |&k: &usize| {
+        let rng = &mut Seed::new(8).nth(k).rng();
+        let groups = [0, 1].map(|_| simulate(&chain(10, 0.2), 50, rng)).into();
+        let estimate = fit("cl", json!({"iterations": 600}), &Sample { groups, paired: false });
+        estimate.differential.unwrap()
+    };
+    assert!((0..40).filter(called).count() <= 4);
 }
 
 #[test]
