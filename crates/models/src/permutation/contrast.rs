@@ -38,8 +38,7 @@ impl Contrast {
         let (rows, p) = pool.values.shape();
         let pooled = correlation::matrix(&pool.values);
         let subjects = if pool.paired { pool.first } else { rows };
-        let select = |j| Regression::select(&pooled, j, subjects);
-        let regressions: Vec<Regression> = (0..p).into_par_iter().map(select).collect();
+        let regressions = Regression::select_all(&pooled, subjects);
         let mut residuals = Matrix::zeros(rows, p);
         fill_residuals(&regressions, &pool.values, &mut residuals);
         let weights = [&pool.values, &residuals].map(|data| weights(data, pool));

@@ -1,6 +1,6 @@
 //! A permutation test of whether two groups have the same network, and of where they differ.
 //!
-//! `relabel` redraws the groups, `contrast` measures how far apart their networks are, and
+//! `relabel` redraws the groups from `latent` values, `contrast` measures how far apart their networks are, and
 //! `combine` turns those measures into one p-value. `edges` then tests each partial correlation.
 //! [`pilot`] turns a pilot study into populations to plan a larger one on.
 
@@ -8,6 +8,7 @@ mod combine;
 mod contrast;
 mod correlation;
 mod edges;
+mod latent;
 mod neighbours;
 pub mod pilot;
 mod relabel;

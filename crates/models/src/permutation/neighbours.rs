@@ -1,6 +1,7 @@
 //! The few variables that predict each variable, by forward selection.
 
 use gaussnet_core::Matrix;
+use rayon::prelude::*;
 
 /// The most predictors of one variable.
 const MOST: usize = 20;
@@ -53,6 +54,11 @@ impl Regression {
             coefficients[a] = (column[target] - later) / column[neighbours[a]];
         }
         Self { neighbours, coefficients }
+    }
+
+    /// Every variable's regression.
+    pub fn select_all(correlation: &Matrix, n: usize) -> Vec<Self> {
+        (0..correlation.nrows()).into_par_iter().map(|j| Self::select(correlation, j, n)).collect()
     }
 
     /// Writes the residuals of the target's column.

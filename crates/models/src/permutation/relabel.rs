@@ -4,6 +4,8 @@ use gaussnet_core::{Matrix, Rng, Seed};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
+use super::latent;
+
 /// The share of a group that one value may have in a variable that is ranked again.
 const MOST_TIED: f64 = 0.1;
 
@@ -42,7 +44,16 @@ impl Pool {
         let values = faer::concat![[groups[0]], [groups[1]]];
         let (first, rng) = (groups[0].nrows(), &mut seed.rng());
         let ranking = |j| ranked.then(|| Ranking::of(values.col_as_slice(j), first, rng)).flatten();
-        let rankings = (0..values.ncols()).map(ranking).collect();
+        let mut rankings: Vec<Option<Ranking>> = (0..values.ncols()).map(ranking).collect();
+        if ranked {
+            let orders = rankings.iter().map(|ranking| Some(&ranking.as_ref()?.order[..]));
+            let latent = latent::impute(&values, first, &orders.collect::<Vec<_>>(), rng);
+            for (j, ranking) in rankings.iter_mut().enumerate() {
+                ranking
+                    .iter_mut()
+                    .for_each(|ranking| sort(&mut ranking.order, latent.col_as_slice(j)));
+            }
+        }
         Self { values, first, paired, rankings }
     }
 
@@ -93,8 +104,7 @@ impl Ranking {
         // Groups of one size have the same scores, and neither may always rank first.
         let mut order: Vec<u32> = (0..pooled.len() as u32).collect();
         order.shuffle(rng);
-        let rounded = |row: u32| pooled[row as usize] as f32;
-        order.sort_by(|&a, &b| rounded(a).total_cmp(&rounded(b)));
+        sort(&mut order, pooled);
         Some(Self { order, scores })
     }
 
@@ -109,6 +119,12 @@ impl Ranking {
             next_second += usize::from(!in_first);
         }
     }
+}
+
+/// Sorts rows by their values. Values that differ only by rounding keep their order.
+fn sort(rows: &mut [u32], values: &[f64]) {
+    let rounded = |row: u32| values[row as usize] as f32;
+    rows.sort_by(|&a, &b| rounded(a).total_cmp(&rounded(b)));
 }
 
 /// Standardises values that are already of about unit size. Constants become zeros.

@@ -225,3 +225,32 @@ fn the_needed_size_is_read_off_the_curve() {
     let sizes = [0.2, 0.7, 0.79, 0.95].map(|power| pilot::size_for_power(&curve, power));
     assert_eq!(sizes, [Some(25), Some(100), Some(211), None]);
 }
+
+#[test]
+fn latent_values_keep_the_ranks_and_undo_most_of_their_noise() {
+    let (mut truth, mut of_scores, mut of_latent) = (0.0, 0.0, 0.0);
+    for seed in (0..100).map(Seed::new) {
+        let groups = chains([20, 20], 6, [0.95, 0.95], seed).groups;
+        let pool = |t: Transform| faer::concat![[t.apply(&groups[0])], [t.apply(&groups[1])]];
+        let scores = pool(Transform::NormalScores);
+        let order = |j| {
+            let mut rows = Vec::from_iter(0..40_u32);
+            rows.sort_by(|&a, &b| scores[(a as usize, j)].total_cmp(&scores[(b as usize, j)]));
+            rows
+        };
+        let orders: Vec<Vec<u32>> = (0..6).map(order).collect();
+        let orders: Vec<_> = orders.iter().map(|order| Some(&order[..])).collect();
+        let latent = latent::impute(&scores, 20, &orders, &mut seed.rng());
+        for start in [0, 20] {
+            let ranked = Transform::NormalScores.apply(&latent.subrows(start, 20).to_owned());
+            assert!((ranked - scores.subrows(start, 20)).norm_max() < 1e-9);
+        }
+        truth += correlation::matrix(&pool(Transform::Standardize))[(2, 3)];
+        of_scores += correlation::matrix(&scores)[(2, 3)];
+        of_latent += correlation::matrix(&latent)[(2, 3)];
+    }
+    assert!(
+        (truth - of_latent).abs() < 0.4 * (truth - of_scores),
+        "{truth} {of_scores} {of_latent}"
+    );
+}
