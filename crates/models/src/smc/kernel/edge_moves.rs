@@ -35,7 +35,8 @@ impl<'a, S: Simd> EdgeMoves<'a, S> {
         for i in state.graph.neighbours(j) {
             work.regression.flip(simd, &state.covariance, i);
         }
-        work.regression.bayes_factors(simd, kernel.target.rate[j][j], &mut work.bayes_factors);
+        let s = kernel.target.rate[j][j];
+        work.regression.bayes_factors(simd, s, Nodes::NONE, &mut work.bayes_factors);
         Self { simd, kernel, j, prior_odds, edges: state.graph.edge_count(), state, work, rng }
     }
 
@@ -57,7 +58,7 @@ impl<'a, S: Simd> EdgeMoves<'a, S> {
             }
             self.work.edge_probability[pair_index(self.kernel.p, i, self.j)] += probability / 2.0;
             if present != was_present {
-                self.flip_with_factors(i);
+                self.flip_with_factors(i, Nodes::NONE);
             }
         }
     }
@@ -71,11 +72,12 @@ impl<'a, S: Simd> EdgeMoves<'a, S> {
     pub fn swap_one(&mut self) {
         let choice = self.rng.random_range(0..self.neighbours().size().max(1) as u32);
         let Some(old) = self.neighbours().nth(choice as usize) else { return };
-        self.flip_with_factors(old);
+        let rivals = Nodes::all(self.kernel.p).without(self.j) - self.neighbours().without(old);
+        self.flip_with_factors(old, rivals);
 
         let mut total = 0.0;
         self.work.cumulative_odds.clear();
-        for i in Nodes::all(self.kernel.p).without(self.j) - self.neighbours() {
+        for i in rivals {
             total += self.odds(i) * self.bounds(i)[1];
             self.work.cumulative_odds.push((i, total));
         }
@@ -121,11 +123,12 @@ impl<'a, S: Simd> EdgeMoves<'a, S> {
     }
 
     #[inline(always)]
-    fn flip_with_factors(&mut self, i: usize) {
+    fn flip_with_factors(&mut self, i: usize, rivals: Nodes) {
         self.flip(i);
         let Workspace { regression, bayes_factors, .. } = self.work;
         regression.flip(self.simd, &self.state.covariance, i);
-        regression.bayes_factors(self.simd, self.kernel.target.rate[self.j][self.j], bayes_factors);
+        let s = self.kernel.target.rate[self.j][self.j];
+        regression.bayes_factors(self.simd, s, rivals, bayes_factors);
     }
 
     /// The ratio of prior constants for the edge to `i`, given the auxiliary matrix. If the kernel

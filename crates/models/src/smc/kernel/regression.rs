@@ -65,8 +65,13 @@ impl Regression {
     ///
     /// In the notation of [`column`](super::column), with b = B_j, s = B_jj and the neighbours as
     /// predictors, an edge multiplies the integral by √(2π / sv) · exp(r² / 2sv).
+    ///
+    /// Huge factors are capped. Those of the `rivals`, which are not predictors, are instead
+    /// divided by one number, so that they can be compared with each other.
     #[inline(always)]
-    pub fn bayes_factors<S: Simd>(&self, simd: S, s: f64, factors: &mut [f64]) {
+    pub fn bayes_factors<S: Simd>(&self, simd: S, s: f64, rivals: Nodes, factors: &mut [f64]) {
+        let largest = rivals.map(|i| self.gain(i)).fold(0.0, f64::max) / (2.0 * s);
+        let excess = (largest - LARGEST_EXPONENT).max(0.0);
         let [diagonal, residual] =
             [&self.diagonal, &self.residual].map(|x| x.as_chunks::<LANES>().0);
         for ((factor, d), r) in
@@ -75,7 +80,8 @@ impl Regression {
             let (d, r) = (f64x8::load_array_ref(simd, d), f64x8::load_array_ref(simd, r));
             let inverse = f64x8::splat(simd, 1.0 / s) / d.abs();
             let precision = d.simd_lt(0.0).select(d * (-1.0 / s), inverse);
-            ((precision * TAU).sqrt() * capped_exp(r * r * inverse * 0.5)).store_array(factor);
+            let exponent = (r * r * inverse * 0.5 - excess).max(0.0);
+            ((precision * TAU).sqrt() * capped_exp(exponent)).store_array(factor);
         }
     }
 

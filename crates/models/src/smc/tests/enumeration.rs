@@ -94,6 +94,14 @@ fn strong_cycles() -> [Matrix; 2] {
     [cycle(5, 0.49, 200), square]
 }
 
+/// Chains of nearly collinear variables, in which several edges have overwhelming Bayes factors.
+fn collinear_chains() -> [Matrix; 2] {
+    [(0.95_f64, 200), (0.8, 3000)].map(|(r, n)| {
+        let covariance = Matrix::from_fn(5, 5, |i, j| r.powi(i.abs_diff(j) as i32));
+        simulate(&inverse(&covariance).unwrap(), n, &mut Seed::new(3).nth(n).rng())
+    })
+}
+
 fn compare(data: &[Matrix; 2], exact: &[f64], settings: &str) -> Estimate {
     let estimate = fit(settings, data);
     let gap = largest_gap(&probabilities(&estimate), exact);
@@ -140,6 +148,11 @@ fn strong_cycles_match_enumeration() {
 }
 
 #[test]
+fn collinear_chains_match_enumeration() {
+    check_enumerated(&collinear_chains(), "tolerance = 0.003", 20_000);
+}
+
+#[test]
 fn a_fixed_schedule_and_exchange_sweeps_give_the_same_posterior() {
     for settings in ["temperatures = 100\nmoves = 1", "exchange_sweeps = 3"] {
         let settings = format!("prior = 'uniform'\ntolerance = 0.004\n{settings}");
@@ -152,4 +165,5 @@ fn a_fixed_schedule_and_exchange_sweeps_give_the_same_posterior() {
 fn accuracy_with_20000_particles() {
     check_published("particles = 20000");
     check_enumerated(&strong_cycles(), "particles = 20000", 400_000);
+    check_enumerated(&collinear_chains(), "particles = 20000", 400_000);
 }
