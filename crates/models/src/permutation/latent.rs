@@ -2,8 +2,8 @@
 //!
 //! Ranking within groups adds noise, which weakens strong correlations. A relabelled group is
 //! ranked again, so if it were drawn from the scores it would have that noise twice, and the test
-//! would reject too often in small groups. It is drawn from these values instead. They are a draw
-//! from the rank likelihood (Hoff 2007) of one network for both groups.
+//! would reject too often in small groups. It is drawn from these values instead. They come
+//! from a short chain on the rank likelihood (Hoff 2007) of one network for both groups.
 
 use gaussnet_core::{Matrix, Rng};
 use rand::RngExt;

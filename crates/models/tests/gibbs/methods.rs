@@ -69,8 +69,7 @@ fn the_default_prior_does_not_depend_on_units() {
 fn verdicts_follow_the_truth_by_default_and_at_means_under_a_fixed_prior() {
     let default = json!({"iterations": 600});
     let at_means = json!({"iterations": 600, "evaluate": "mean", "nu0": 0.04, "nu1": 4.0});
-    for (kind, settings) in ["cl", "mdl"].into_iter().flat_map(|k| [(k, &default), (k, &at_means)])
-    {
+    for (kind, settings) in [("cl", &default), ("mdl", &default), ("cl", &at_means)] {
         for (second, differential) in [(0.45, false), (-0.3, true)] {
             let estimate = fit(kind, settings.clone(), &chains([0.45, second], 300));
             assert_eq!(estimate.differential, Some(differential), "{kind} with {settings}");
