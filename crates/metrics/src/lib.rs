@@ -10,5 +10,5 @@ mod summary;
 
 pub use confusion::Confusion;
 pub use ranking::{Ranking, brier};
-pub use score::{Score, Statistic, rank_of, score};
+pub use score::{Score, Statistic, is_built_in, rank_of, score};
 pub use summary::{mean, median, paired_difference, proportion};

@@ -58,6 +58,11 @@ pub fn rank_of(metric: &str) -> usize {
     METRICS.iter().position(|(name, _)| *name == metric).unwrap_or(METRICS.len())
 }
 
+/// Whether this names one of our metrics, and not a method's own number.
+pub fn is_built_in(metric: &str) -> bool {
+    rank_of(metric) < METRICS.len()
+}
+
 impl Statistic {
     /// The statistic of the metric with this name.
     pub fn of(metric: &str) -> Self {
@@ -105,7 +110,7 @@ pub fn score(estimate: &Estimate, truth: &Truth) -> Result<Vec<Score>> {
         scores.add(None, "ess", convergence.ess);
     }
     for (name, &value) in &estimate.numbers {
-        let taken = rank_of(name) < METRICS.len();
+        let taken = is_built_in(name);
         scores.add(None, if taken { format!("own_{name}") } else { name.clone() }, Some(value));
     }
     Ok(scores.0)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gaussnet_core::results::Published;
+use gaussnet_metrics::is_built_in;
 use gaussnet_tables::dataset::read_rows;
 use serde_json::Value;
 
@@ -108,10 +109,12 @@ impl<'a> Row<'a> {
         if let Some(column) = COLUMNS[..3].iter().find(|column| !self.0.contains_key(*column)) {
             return Err(format!("`{column}` is empty"));
         }
+        // Papers print TP and X1. Only a method's own numbers can have capitals.
+        let (metric, lower) = (self.text("metric"), self.text("metric").to_lowercase());
         Ok(Published {
             table: self.text("table").into(),
-            network: self.text("network").into(),
-            metric: self.text("metric").into(),
+            network: self.text("network").to_lowercase(),
+            metric: if is_built_in(&lower) { lower } else { metric.into() },
             value: self.number("value")?.unwrap_or_default(),
             interval: self.number("lower")?.zip(self.number("upper")?).map(Into::into),
             note: self.text("note").into(),

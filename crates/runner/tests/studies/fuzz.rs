@@ -1,6 +1,6 @@
 //! Mutated study files give a study or an error, and never a panic or a hang.
 //!
-//! `GAUSSNET_FUZZ_CASES=1000000` makes the run longer.
+//! `GAUSSNET_FUZZ=1000000` makes the run longer.
 
 use gaussnet_core::Seed;
 
@@ -64,7 +64,7 @@ fn mutate(text: &mut String, seed: Seed) {
 
 #[test]
 fn mutated_studies_are_read_or_refused() {
-    let cases = std::env::var("GAUSSNET_FUZZ_CASES").map_or(2000, |cases| cases.parse().unwrap());
+    let cases = std::env::var("GAUSSNET_FUZZ").map_or(2000, |cases| cases.parse().unwrap());
     parse(RICH).unwrap_or_else(|error| panic!("{error}"));
     let mut accepted = 0;
     for case in 0..cases {

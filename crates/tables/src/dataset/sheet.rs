@@ -53,7 +53,10 @@ impl Sheet {
                 let roles = layout.header.iter().map(|name| selection.role(name)).collect();
                 Self::from_columns(source, layout, roles, notes)?
             }
-            Orientation::Rows => Self::from_rows(source, layout, &mut selection, options, notes)?,
+            Orientation::Rows => {
+                let names_at = column_of_names(source, &layout, samples)?;
+                Self::from_rows(source, (layout, names_at), &mut selection, options, notes)?
+            }
         };
         selection.finish(source, &sheet.names)?;
         if let Some(samples) = samples {
@@ -68,7 +71,8 @@ impl Sheet {
         let known: Vec<&String> = options.annotations().iter().map(|&(_, name)| name).collect();
         let layout = Layout::of(&source, source.open(None, notes)?, &Options::default(), &known)?;
         let roles = vec![Role::Annotation; layout.header.len()];
-        Self::from_columns(&source, layout, roles, notes)
+        // A row of text may be a sample. A row of units names no sample, and so does no harm.
+        Self::from_columns(&source, Layout { descriptions: 0, ..layout }, roles, notes)
     }
 
     fn empty(source: &Source, layout: &Layout, orientation: Orientation) -> Self {
@@ -114,7 +118,7 @@ impl Sheet {
 
     fn from_rows(
         source: &Source,
-        layout: Layout,
+        (layout, names_at): (Layout, usize),
         selection: &mut Selection,
         options: &Options,
         notes: &mut Vec<String>,
@@ -125,7 +129,8 @@ impl Sheet {
             !layout.numeric[j]
                 && body.iter().any(|row| cells::is_text(row.cell(j), &options.missing))
         };
-        let named = (1..layout.header.len()).filter(|&j| !layout.header[j].is_empty());
+        let named =
+            (0..layout.header.len()).filter(|&j| j != names_at && !layout.header[j].is_empty());
         let (text, columns): (Vec<usize>, Vec<usize>) =
             named.filter(|&j| !selection.excludes(&layout.header[j])).partition(is_text);
         notes.push(format!("Read {source} with a row per variable and a column per sample."));
@@ -135,7 +140,7 @@ impl Sheet {
         }
         sheet.places = columns.iter().map(|j| j + 1).collect();
         // Like row names, the samples' names are ids unless the user names other ids.
-        let corner = &layout.header[0];
+        let corner = &layout.header[names_at];
         let is_id = options.id.as_ref().is_some_and(|id| names::same(corner, id));
         let name = if is_id { corner.clone() } else { String::new() };
         let cells = columns.iter().map(|&j| &layout.header[j]).collect();
@@ -143,7 +148,7 @@ impl Sheet {
 
         let mut skipped = Vec::new();
         for_each_row(source, layout, &mut skipped, |row| {
-            let name = cells::label(row.cell(0));
+            let name = cells::label(row.cell(names_at));
             let role = selection.role(&name);
             if sheet.names.len() < REMEMBERED {
                 sheet.names.push(name.clone());
@@ -186,10 +191,10 @@ impl Sheet {
 
     /// The field of this sample sheet that has the most of these labels, and how many it has.
     pub fn key_for(&self, labels: &[String]) -> Option<(&Field, usize)> {
-        let labels: BTreeSet<&String> = labels.iter().collect();
+        let labels: BTreeSet<String> = labels.iter().map(|label| label.to_lowercase()).collect();
         let shared = |field: &Field| {
-            let own: BTreeSet<String> = field.cells.iter().map(cells::label).collect();
-            own.iter().filter(|label| !label.is_empty() && labels.contains(label)).count()
+            let own = field.cells.iter().map(|cell| cells::label(cell).to_lowercase());
+            BTreeSet::from_iter(own).intersection(&labels).filter(|x| !x.is_empty()).count()
         };
         // Row names come last among equals, since they may only count the rows.
         let counted = self.fields.iter().rev().map(|field| (field, shared(field)));
@@ -219,6 +224,15 @@ impl Sheet {
                 refuse!("{} lists the sample {} twice", samples.source, names::quote(&label));
             }
         }
+        // A sample that the sheet lacks may be there in another letter case.
+        let taken: BTreeSet<&String> = labels.iter().collect();
+        let spare = key.cells.iter().map(cells::label).zip(0..).filter(|x| !taken.contains(&x.0));
+        let spare: HashMap<_, _> = spare.map(|(label, row)| (label.to_lowercase(), row)).collect();
+        for label in &labels {
+            if let Some(&row) = spare.get(&label.to_lowercase()) {
+                rows.entry(label.clone()).or_insert(row);
+            }
+        }
         let absent: Vec<&String> = labels.iter().filter(|x| !rows.contains_key(*x)).collect();
         if !absent.is_empty() {
             let (count, list) = (names::count(absent.len(), "sample"), names::quote_all(absent));
@@ -235,6 +249,18 @@ impl Sheet {
         }
         self.names.splice(..0, samples.names.iter().cloned());
         Ok(())
+    }
+}
+
+/// Where a table with a row per variable has their names: first, unless that column is a sample.
+fn column_of_names(source: &Source, layout: &Layout, samples: Option<&Sheet>) -> Result<usize> {
+    let corner = &layout.header[..1];
+    if samples.and_then(|sheet| sheet.key_for(corner)).is_none_or(|(_, count)| count == 0) {
+        return Ok(0);
+    }
+    match layout.numeric.iter().position(|numeric| !numeric) {
+        Some(position) => Ok(position),
+        None => refuse!("{source} needs the variables' names in its first column"),
     }
 }
 

@@ -84,7 +84,9 @@ fn has_row_names(rows: &[Row], last: &Row) -> bool {
     // A header of numbers as wide as the rows is the first row of a matrix without names.
     let is_header = width(header) == p || !cells::is_number(header.cell(0));
     let counts = |first: usize| labels().zip(first..).all(|(label, k)| label.parse() == Ok(k));
-    let repeats =
-        labels().eq((width(header).saturating_sub(p)..width(header)).map(|j| header.cell(j)));
+    // A symmetric matrix's first row also repeats its first column, but is under the header.
+    let repeats = rows[..start].iter().all(|row| width(row) <= p)
+        && labels().all(|label| label.parse::<u64>().is_ok())
+        && labels().eq((width(header).saturating_sub(p)..width(header)).map(|j| header.cell(j)));
     !labels().any(cells::is_number) || is_header && (counts(0) || counts(1) || repeats)
 }

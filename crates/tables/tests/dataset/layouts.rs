@@ -110,6 +110,18 @@ fn variables_in_rows_take_groups_from_a_row_or_a_sample_sheet() {
     assert_same(&load(&features, &options).unwrap(), &clean);
     assert_same(&load(csv(&columns(&table, &[0, 3, 4, 5, 6])), &options).unwrap(), &clean);
 
+    assert_same(&load(features.replace("array", "ARRAY"), &options).unwrap(), &clean);
+    let mut names_last = transposed(&columns(&table, &[0, 3, 4, 5, 6]));
+    names_last.iter_mut().for_each(|row| row.rotate_left(1));
+    assert_same(&load(csv(&names_last), &options).unwrap(), &clean);
+
+    let mut with_ages = sheet.clone();
+    for (k, row) in with_ages.iter_mut().enumerate() {
+        row.push(["age", "about 40", "40"][k.min(2)].into());
+    }
+    write(&folder, "samples", csv(&with_ages));
+    assert_same(&load(&features, &options).unwrap(), &clean);
+
     write(&folder, "samples", csv(&sheet[..16]));
     assert_says(&load(&features, &options).unwrap().notes.join(" "), &["`array1`", "`s0`"]);
     write(&folder, "samples", csv(&sheet).replace("array2,", "array1,"));
@@ -241,5 +253,6 @@ fn square_matrices_are_read_with_or_without_names() {
     }
     assert_says(&read("a,b,c\n1,0.5,0\n0.5,1,0\n").unwrap_err(), &["not a square"]);
     assert_says(&read("a,b\nNA,0.5\n2,3\n").unwrap_err(), &["line 2", "`NA`"]);
+    assert_says(&read("a,b,c\nNA,1,0\n1,3,1\n0,1,3\n").unwrap_err(), &["line 2", "`NA`"]);
     assert_says(&read(",a,b\nb,1,0.5\na,2,3\n").unwrap_err(), &["another order"]);
 }

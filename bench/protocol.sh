@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# What a method in R or Python costs beyond its own work, for two groups of 100 subjects and 30
+# variables. Each function returns two full matrices of edge probabilities at once.
+# Usage: bench/protocol.sh PROGRAM      needs Rscript, and python3 with numpy
+set -euo pipefail
+program=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+echo 'm <- matrix(runif(900), 30); fit <- function(groups, settings) list(probabilities = list(m, m))' >idle.R
+printf '%s\n' 'import numpy as np' 'm = np.random.rand(30, 30)' \
+  'def fit(groups, settings): return {"probabilities": [m, m]}' >idle.py
+for script in idle.R idle.py; do
+  printf '%s\n' 'replicates = 5000' '[data]' 'generator = "chain"' 'p = 30' 'n = 100' \
+    '[[method]]' 'kind = "command"' "script = \"$script\"" >study.toml
+  "$program" run study.toml --out "$script.out" --threads 1 --quiet >/dev/null
+  awk -F, -v script=$script 'NR == 1 { for (k = 1; k <= NF; k++) if ($k == "seconds") column = k }
+    NR == 2 { printf "%s: %.2f ms a replicate, start-up included\n", script, 1000 * $column }' \
+    "$script.out/timings.csv"
+done
