@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What a method in R or Python costs beyond its own work, for two groups of 100 subjects and 30
-# variables. Each function returns two full matrices of edge probabilities at once.
+# variables. Each function returns two dense symmetric matrices of edge probabilities at once.
 # Usage: bench/protocol.sh PROGRAM      needs Rscript, and python3 with numpy
 set -euo pipefail
 program=$(realpath "$1")
@@ -8,8 +8,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-echo 'm <- matrix(runif(900), 30); fit <- function(groups, settings) list(probabilities = list(m, m))' >idle.R
-printf '%s\n' 'import numpy as np' 'm = np.random.rand(30, 30)' \
+printf '%s\n' 'm <- tcrossprod(runif(30))' \
+  'fit <- function(groups, settings) list(probabilities = list(m, m))' >idle.R
+printf '%s\n' 'import numpy as np' 'u = np.random.rand(30)' 'm = np.outer(u, u)' \
   'def fit(groups, settings): return {"probabilities": [m, m]}' >idle.py
 for script in idle.R idle.py; do
   printf '%s\n' 'replicates = 5000' '[data]' 'generator = "chain"' 'p = 30' 'n = 100' \

@@ -38,11 +38,17 @@ json_object <- function(names, values) {
   paste0("{", paste(fields, collapse = ","), "}")
 }
 
+# Printing numbers is slow, and one triangle of a symmetric network is enough.
+json_matrix <- function(x, is_network) {
+  x <- as.matrix(x)
+  if (is_network && nrow(x) == ncol(x)) x[which(lower.tri(x) & x == t(x))] <- 0
+  json_array(json_numbers(x))
+}
+
 encode_field <- function(name, value) {
   if (name %in% c("edges", "probabilities", "groups")) {
     if (!is.list(value) || is.data.frame(value)) value <- list(value)
-    flat <- function(matrix) json_array(json_numbers(as.matrix(matrix)))
-    return(json_array(vapply(value, flat, "")))
+    return(json_array(vapply(value, json_matrix, "", name != "groups")))
   }
   if (name == "numbers") {
     value <- unlist(value)

@@ -11,6 +11,11 @@ use super::column::{Column, Constants};
 /// Longer lists are drawn in parts of this size, so that a dense column stays within O(p²).
 const LARGEST: usize = 32;
 
+/// The draw is over-relaxed (Adler 1981): its mean lies this share of the way past the conditional
+/// mean, and its noise is smaller to match. The squares of the two sum to one.
+const OVERSHOOT: f64 = 0.8;
+const NOISE: f64 = 0.6;
+
 /// Working memory for the joint draw.
 #[derive(Debug, Clone)]
 pub struct Slab {
@@ -58,7 +63,7 @@ impl Slab {
     }
 }
 
-/// Moves u by Q⁻¹h + N(0, Q⁻¹), where h is the gradient of the log density and Q = LDL'.
+/// Moves u by an over-relaxed Q⁻¹h + N(0, Q⁻¹), where h is the gradient of the log density and Q = LDL'.
 #[inline(always)]
 fn draw<S: Simd, const N: usize>(
     column: &mut Column<S>,
@@ -78,7 +83,7 @@ fn draw<S: Simd, const N: usize>(
         }
         q[a][a] += prior.precisions[1];
     }
-    // Elimination leaves L' in the upper triangle, and D⁻¹L⁻¹h + N(0, D⁻¹) in h.
+    // Elimination leaves L' in the upper triangle, and L' times the move in h.
     for a in 0..k {
         let inverse = 1.0 / q[a][a];
         for b in a + 1..k {
@@ -89,7 +94,8 @@ fn draw<S: Simd, const N: usize>(
             h[b] = ratio.mul_add(-h[a], h[b]);
             q[a][b] = ratio;
         }
-        h[a] = q[a][a].sqrt().mul_add(normals[a].into(), h[a]) * inverse;
+        let noise = NOISE * f64::from(normals[a]);
+        h[a] = q[a][a].sqrt().mul_add(noise, (1.0 + OVERSHOOT) * h[a]) * inverse;
     }
     for a in (0..k).rev() {
         for b in a + 1..k {
