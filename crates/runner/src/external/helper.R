@@ -29,26 +29,27 @@ json_numbers <- function(x) {
   text
 }
 
-json_array <- function(items) {
-  paste0("[", paste(items, collapse = ","), "]")
+# A reply stays in pieces until it is written, since joining long texts is slow.
+enclose <- function(open, items, close) {
+  pieces <- unlist(Map(c, ",", items), use.names = FALSE)
+  c(open, pieces[-1], close)
 }
 
 json_object <- function(names, values) {
-  fields <- sprintf("%s:%s", json_text(names), values)
-  paste0("{", paste(fields, collapse = ","), "}")
+  enclose("{", Map(c, json_text(names), ":", values), "}")
 }
 
 # Printing numbers is slow, and one triangle of a symmetric network is enough.
 json_matrix <- function(x, is_network) {
   x <- as.matrix(x)
   if (is_network && nrow(x) == ncol(x)) x[which(lower.tri(x) & x == t(x))] <- 0
-  json_array(json_numbers(x))
+  c("[", paste(json_numbers(x), collapse = ","), "]")
 }
 
 encode_field <- function(name, value) {
   if (name %in% c("edges", "probabilities", "groups")) {
     if (!is.list(value) || is.data.frame(value)) value <- list(value)
-    return(json_array(vapply(value, json_matrix, "", name != "groups")))
+    return(enclose("[", lapply(value, json_matrix, name != "groups"), "]"))
   }
   if (name == "numbers") {
     value <- unlist(value)
@@ -78,7 +79,7 @@ answer <- function(request, groups) {
     stop("the function must return a named list")
   }
   result <- result[lengths(result) > 0]
-  unlist(Map(encode_field, names(result), result))
+  Map(encode_field, names(result), result)
 }
 
 # Answers requests until the input ends. What the script prints is diverted.
@@ -98,7 +99,8 @@ serve <- function(path) {
     )
     fields <- c(fields, id = json_text(request$id))
     while (sink.number() > 0) sink()
-    writeLines(json_object(names(fields), fields), useBytes = TRUE)
+    reply <- c(json_object(names(fields), fields), "\n")
+    writeLines(reply, sep = "", useBytes = TRUE)
     flush(stdout())
     sink(stderr())
   }
