@@ -9,7 +9,8 @@ const PREAMBLE: &str = r"\documentclass{article}
 \usepackage{iftex,booktabs,longtable}
 \ifPDFTeX\usepackage[T1]{fontenc}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}\fi
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex}";
+\setlength{\parskip}{1ex}
+\raggedright";
 
 /// Defines a character only if pdfLaTeX would otherwise stop at it.
 const FALLBACK: &str = r"\makeatletter
