@@ -59,9 +59,9 @@ if ("speed" %in% cases) {
 
 # Both tests get the first replicates of a study's cell, and 99 permutations.
 if ("power" %in% cases) {
-  for (edges in 1:3) {
-    cell <- sprintf("generator=chain,p=10,n=100,changed_edges=%d", edges)
-    p_values <- vapply(1:40, function(replicate) {
+  for (truth in c("truth=identical", paste0("changed_edges=", 1:3))) {
+    cell <- paste0("generator=chain,p=10,n=100,", truth)
+    p_values <- vapply(1:100, function(replicate) {
       gaussnet(
         "replay few-edges --method permutation --cell", cell,
         "--replicate", replicate, "--out", file.path(work, "study"),
