@@ -16,8 +16,9 @@ fn score(precision: &Matrix, edges: usize, data: &Scatter) -> Result<f64> {
 struct NetworkChain<'a> {
     sampler: Sampler,
     tally: [Tally; 1],
-    /// What each kept draw is scored on, if draws are scored.
-    scoring: Option<(&'a Tuned, &'a Scatter)>,
+    /// If draws are scored: the data on the prior's scale, and room for a draw.
+    scoring: Option<(&'a Scatter, Matrix)>,
+    /// On the prior's scale.
     scores: Scores,
 }
 
@@ -25,9 +26,9 @@ impl Chain for NetworkChain<'_> {
     fn step(&mut self, keep: bool) -> Result<()> {
         self.sampler.sweep(keep)?;
         let kernel = &self.sampler.kernel;
-        if let Some((tuned, data)) = self.scoring.filter(|_| keep) {
-            let precision = tuned.rescale(&kernel.precision());
-            self.scores.push(score(&precision, kernel.edges(), data)?);
+        if let Some((data, precision)) = self.scoring.as_mut().filter(|_| keep) {
+            kernel.write_precision(precision);
+            self.scores.push(score(precision, kernel.edges(), data)?);
         }
         self.tally[0].record(kernel, keep)
     }
@@ -53,13 +54,14 @@ pub(crate) fn fit_networks(
         let (chains, convergence) = driver.run(|number| {
             let sampler = Sampler::new(&tuned, &scaled, number, seed.nth(number))?;
             let tally = [Tally::new(&sampler.kernel, run.detail)];
-            let scoring = settings.at_draws().then_some((&tuned, data));
+            let scoring = settings.at_draws().then(|| (&scaled, sampler.kernel.precision()));
             Ok(NetworkChain { sampler, tally, scoring, scores: Scores::new() })
         })?;
         let tallies: Vec<&Tally> = chains.iter().map(|chain| &chain.tally[0]).collect();
         let posterior = Posterior::new(*id, &tallies, &tuned, convergence);
+        let log_jacobian = data.n as f64 * tuned.scale.iter().map(|&x| libm::log(x)).sum::<f64>();
         let scores = match settings.at_draws() {
-            true => chains.into_iter().flat_map(|chain| chain.scores).collect(),
+            true => chains.iter().flat_map(|c| &c.scores).map(|x| x + log_jacobian).collect(),
             false => vec![score(&posterior.precision, posterior.network.graph.edge_count(), data)?],
         };
         Ok((posterior, (scores, tuned.prior.nu0)))
