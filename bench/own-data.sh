@@ -36,7 +36,7 @@ measure() {
     env time -o time.txt -f "%e s, %U + %S s of CPU, %M kB, exit status %x" \
         "$program" "$@" --out out --quiet >log 2>&1 || true
     printf '%s: %s\n' "$label" "$(tail -n 1 time.txt)"
-    grep -E 'differ \(|^Among|^Edges|converge|^error' log | sed 's/^/    /'
+    grep -E 'differ \(|^Among|^Edges|converge|^error|^About|no difference' log | sed 's/^/    /' || true
 }
 
 for case in "$@"; do

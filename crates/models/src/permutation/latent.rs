@@ -11,6 +11,9 @@ use rand::RngExt;
 use super::correlation;
 use super::neighbours::Regression;
 
+/// Between groups larger than this, ranking adds too little noise to be worth undoing.
+pub const LARGEST_GROUP: usize = 1000;
+
 /// The regressions are fitted this many times, and each fit is used for this many sweeps.
 const ROUNDS: usize = 3;
 const SWEEPS: usize = 10;

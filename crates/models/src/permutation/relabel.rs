@@ -45,7 +45,7 @@ impl Pool {
         let (first, rng) = (groups[0].nrows(), &mut seed.rng());
         let ranking = |j| ranked.then(|| Ranking::of(values.col_as_slice(j), first, rng)).flatten();
         let mut rankings: Vec<Option<Ranking>> = (0..values.ncols()).map(ranking).collect();
-        if ranked {
+        if ranked && first.min(values.nrows() - first) <= latent::LARGEST_GROUP {
             let orders = rankings.iter().map(|ranking| Some(&ranking.as_ref()?.order[..]));
             let latent = latent::impute(&values, first, &orders.collect::<Vec<_>>(), rng);
             for (j, ranking) in rankings.iter_mut().enumerate() {
