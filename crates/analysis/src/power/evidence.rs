@@ -17,7 +17,7 @@ const SPREAD: f64 = 0.3;
 const MOST_GROWTH: [f64; 2] = [5.0, 12.0];
 /// The chances that each of the two leaves of evidence as strong as the pilot's. The first is a
 /// little under one half, since too few subjects lose more power than as many too many gain.
-const CHANCES: [f64; 2] = [0.48, 0.05];
+const CHANCES: [f64; 2] = [0.48, 0.01];
 
 /// The chance of at least this evidence.
 fn chance(evidence: f64, strength: f64) -> f64 {
@@ -39,7 +39,7 @@ pub fn needed(power: f64, alpha: f64) -> f64 {
     weakest(0.01, |strength| chance(-normal_quantile(alpha), strength) >= power)
 }
 
-/// The strength to plan for, then a lower 95% confidence bound, both allowing for the pilot's having
+/// The strength to plan for, then a lower 99% confidence bound, both allowing for the pilot's having
 /// been significant. Each comes with whether it is the pilot's, and not the weakest assumed.
 pub fn strengths(evidence: f64) -> [(f64, bool); 2] {
     [0, 1].map(|k| {
@@ -60,8 +60,8 @@ mod tests {
         assert!(!supported && !bounded);
         assert!((needed(0.8, 0.05) / barely - 5.0).abs() < 1e-6 && lowest < barely);
 
-        // Far above it, they are 0.05 and 1.64 deviations under the evidence.
-        for ((strength, own), deviations) in strengths(20.0).into_iter().zip([0.05015, 1.6449]) {
+        // Far above it, they are 0.05 and 2.33 deviations under the evidence.
+        for ((strength, own), deviations) in strengths(20.0).into_iter().zip([0.05015, 2.32635]) {
             let reach = strength + deviations * (1.0 + SPREAD * strength).sqrt();
             assert!(own && (reach - 20.0).abs() < 1e-3);
         }

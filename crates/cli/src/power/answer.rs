@@ -108,7 +108,7 @@ pub fn paragraphs(plan: &Plan) -> Vec<String> {
         let (share, subjects) = (100.0 * cautious, subjects(plan, n));
         paragraphs.push(match bounded {
             true => format!(
-                "The difference may be as little as {share:.0}% of the pilot's (a lower 95% \
+                "The difference may be as little as {share:.0}% of the pilot's (a lower 99% \
                  confidence bound), which would need about {subjects}."
             ),
             false => format!(
