@@ -26,7 +26,7 @@ pub fn complete(
             let own = unshrunk(k)?;
             let values = network.partial_correlation.get_or_insert(own.values);
             // A shrunken estimate can lie outside the interval of one that is not.
-            let holding = |([low, high], &x): ([f64; 2], &f64)| [low.min(x), high.max(x)];
+            let holding = |(ends, &x)| Bounded::holding(x, ends).ends();
             let intervals = own.intervals.into_iter().zip(&*values).map(holding);
             network.interval.get_or_insert_with(|| intervals.collect());
         }

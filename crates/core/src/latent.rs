@@ -25,6 +25,9 @@ const ROUNDING: f64 = 0.002;
 /// The most rounds of fitting a margin to covariates. Only effects of many deviations need them.
 const MARGIN_ROUNDS: usize = 200;
 
+/// A sampler's redraws between fits of a margin that only missing cells can move.
+const REDRAWS_PER_MARGIN: usize = 8;
+
 /// One group's latent values.
 #[derive(Debug, Clone)]
 pub struct Latent {
@@ -33,6 +36,8 @@ pub struct Latent {
     windows: Vec<Windows>,
     /// Whether each variable has windows that are wide enough to draw in.
     free: Vec<bool>,
+    /// Whether those are of ties.
+    tied: Vec<bool>,
     /// Whether each variable's values have left their scores, and keep only their order.
     unpinned: Vec<bool>,
     /// Normal quantiles, one for each rank.
@@ -40,13 +45,18 @@ pub struct Latent {
     values: Matrix,
     /// The values less the covariates' effects.
     errors: Matrix,
+    redraws: usize,
 }
 
 /// What makes one variable's latent values look like its measurements again.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Margin {
     /// The score of each rank, which tied ranks share. Empty if values are not ranked.
     pub scores: Vec<f64>,
+    /// The same before ties share them.
+    pub untied: Vec<f64>,
+    /// The latent values that each tie lies between, unless ties are only rounding.
+    pub cuts: Vec<[f64; 2]>,
     /// The slope of the scores on the latent values.
     pub slope: f64,
     /// The rows that were not measured.
@@ -69,14 +79,15 @@ impl Latent {
         }
         let ranked = transform == Transform::NormalScores;
         let quantiles = if ranked { scores::normal_quantiles(n) } else { Vec::new() };
-        let (mut windows, mut free) = (Vec::new(), Vec::new());
+        let (mut windows, mut free, mut tied) = (Vec::new(), Vec::new(), Vec::new());
         for (j, sides) in sides.iter().enumerate() {
             let column = values.col_as_slice_mut(j);
             let (own, hidden) = match ranked {
                 true => start_ranks(column, sides, &quantiles, rng),
                 false => (start_values(column, sides, transform), 0.0),
             };
-            free.push(own.has_loose_cells() || !is_rounding(hidden, n));
+            tied.push(!is_rounding(hidden, n));
+            free.push(own.has_loose_cells() || tied[j]);
             windows.push(own);
         }
         let covariates = sample.covariates.get(group).map_or(&[][..], Vec::as_slice);
@@ -86,8 +97,18 @@ impl Latent {
         }
         let errors = Matrix::zeros(n, p);
         let unpinned = vec![false; p];
-        let mut latent =
-            Self { transform, design, windows, free, unpinned, quantiles, values, errors };
+        let mut latent = Self {
+            transform,
+            design,
+            windows,
+            free,
+            tied,
+            unpinned,
+            quantiles,
+            values,
+            errors,
+            redraws: 0,
+        };
         for j in 0..p {
             latent.design.require_residual(latent.values.col_as_slice(j), &sample.name(j))?;
             latent.settle(j, if latent.free[j] { 1 } else { MARGIN_ROUNDS });
@@ -142,9 +163,11 @@ impl Latent {
                 regression.residuals(&self.errors, &mut residuals);
                 deviations.fill(regression.deviation);
                 self.draw(j, &mut residuals, &deviations, rng);
-                self.settle(j, 1);
+                let due = self.tied[j] || self.redraws.is_multiple_of(REDRAWS_PER_MARGIN);
+                self.settle(j, usize::from(due));
             }
         }
+        self.redraws += 1;
     }
 
     /// Redraws one variable's covariate effects and then its values, given each row's residual
@@ -161,15 +184,16 @@ impl Latent {
             }
         }
         errors.iter_mut().zip(&*values).for_each(|(error, value)| *error -= value);
-        self.windows[j].draw(values, residuals, deviations, rng);
+        self.windows[j].draw(values, (residuals, deviations), self.unpinned[j], rng);
         errors.iter_mut().zip(&*values).for_each(|(error, value)| *error += value);
     }
 
     /// Gives one variable the margin that the model implies, in the order that its values have,
     /// and its errors unit variance. Draws alone would move a margin only by 1/n in a sweep.
+    /// With no `rounds` of fitting, the margin stays.
     fn settle(&mut self, j: usize, rounds: usize) {
         let (values, errors) = (self.values.col_as_slice_mut(j), self.errors.col_as_slice_mut(j));
-        if self.transform == Transform::NormalScores && !self.unpinned[j] {
+        if self.transform == Transform::NormalScores && !self.unpinned[j] && rounds > 0 {
             scores::Ranks::of(values).fit(&self.design, &self.quantiles, rounds, values);
         }
         errors.copy_from_slice(values);
@@ -187,25 +211,32 @@ impl Latent {
         let (values, windows) = (self.values.col_as_slice(j), &self.windows[j]);
         let missing = windows.missing().collect();
         if self.transform != Transform::NormalScores {
-            return Margin { scores: Vec::new(), slope: 1.0, missing };
+            return Margin { missing, slope: 1.0, ..Margin::default() };
         }
         let (ranks, mut fitted) = (scores::Ranks::of(values), values.to_vec());
         ranks.fit(&self.design, &self.quantiles, MARGIN_ROUNDS, &mut fitted);
         let mut rank = vec![0; values.len()];
         ranks.order().iter().enumerate().for_each(|(place, &row)| rank[row] = place);
         let mut scores: Vec<f64> = ranks.order().iter().map(|&row| fitted[row]).collect();
-        for tie in windows.ties() {
+        let sorted: Vec<f64> = ranks.order().iter().map(|&row| values[row]).collect();
+        let (untied, mut cuts) = (scores.clone(), Vec::new());
+        // The point between the value with this rank and the one under it.
+        let cut = |rank: usize| match rank {
+            0 => f64::NEG_INFINITY,
+            _ => sorted.get(rank).map_or(f64::INFINITY, |above| above.midpoint(sorted[rank - 1])),
+        };
+        for tie in windows.ties().filter(|tie| tie.len() > 1) {
             let span = |(low, high): (usize, usize), &row: &usize| {
                 (low.min(rank[row]), high.max(rank[row]))
             };
             let (first, last) = tie.iter().fold((usize::MAX, 0), span);
             let mean = scores[first..=last].iter().sum::<f64>() / (last + 1 - first) as f64;
             scores[first..=last].fill(mean);
+            cuts.extend(self.tied[j].then(|| [cut(first), cut(last + 1)]));
         }
         standardize(&mut scores);
-        let sorted: Vec<f64> = ranks.order().iter().map(|&row| values[row]).collect();
         let spread = dot(&sorted, &sorted) - sorted.iter().sum::<f64>().powi(2) / rank.len() as f64;
-        Margin { slope: dot(&scores, &sorted) / spread.max(1e-100), scores, missing }
+        Margin { slope: dot(&scores, &sorted) / spread.max(1e-100), scores, untied, cuts, missing }
     }
 }
 

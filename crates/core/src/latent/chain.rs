@@ -89,6 +89,7 @@ impl Chain {
             let estimated = group.transform == Transform::NormalScores || !group.design.is_empty();
             estimated && group.design.rows_left() <= LARGEST_NOISY_GROUP
         });
+        self.groups.iter_mut().for_each(|group| group.unpinned.fill(noisy));
         let mut regressions = Vec::new();
         for _ in 0..RELEASE[0] {
             regressions = self.fit()?;

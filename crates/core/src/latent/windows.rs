@@ -121,8 +121,15 @@ impl Windows {
     }
 
     /// Redraws each value within its window (Hoff 2007), from a normal distribution with this
-    /// deviation, from whose mean the value now lies its residual away.
-    pub fn draw(&self, values: &mut [f64], residuals: &[f64], deviations: &[f64], rng: &mut Rng) {
+    /// deviation, from whose mean the value now lies its residual away. Values that are not tied
+    /// stay as they are, unless `all` are to move.
+    pub fn draw(
+        &self,
+        values: &mut [f64],
+        (residuals, deviations): (&[f64], &[f64]),
+        all: bool,
+        rng: &mut Rng,
+    ) {
         let edge = |values: &[f64], side: Side, level: &Range<usize>| {
             let own = self.ranked[level.clone()].iter().map(|&row| values[row]);
             match side {
@@ -130,13 +137,21 @@ impl Windows {
                 Side::Above => own.fold(f64::NEG_INFINITY, f64::max),
             }
         };
-        let mut low = f64::NEG_INFINITY;
-        for (k, level) in self.levels.iter().enumerate() {
-            let next = self.levels.get(k + 1);
-            let window = [low, next.map_or(f64::INFINITY, |next| edge(values, Side::Below, next))];
+        for (k, level) in self.levels.iter().enumerate().filter(|(_, level)| all || level.len() > 1)
+        {
+            let (below, above) = (self.levels[..k].last(), self.levels.get(k + 1));
+            let window = [
+                below.map_or(f64::NEG_INFINITY, |below| edge(values, Side::Above, below)),
+                above.map_or(f64::INFINITY, |above| edge(values, Side::Below, above)),
+            ];
             for &row in &self.ranked[level.clone()] {
-                values[row] = slice(values[row], residuals[row], deviations[row], window, rng);
-                low = low.max(values[row]);
+                let (value, residual, deviation) = (values[row], residuals[row], deviations[row]);
+                // A tie's window is wide, and an independent draw that falls in it mixes best.
+                let fresh = || value - residual + deviation * rng.sample::<f64, _>(StandardNormal);
+                let fresh =
+                    (level.len() > 1).then(fresh).filter(|x| window[0] < *x && *x < window[1]);
+                values[row] =
+                    fresh.unwrap_or_else(|| slice(value, residual, deviation, window, rng));
             }
         }
         for &(row, bound) in &self.loose {
