@@ -86,8 +86,14 @@ impl Neighbours {
     /// As many predictors as the smallest group can afford. Leaving out a weak one is a bias that
     /// does not shrink with n, so the price of a predictor falls smoothly to nothing.
     pub fn affordable(groups: &[Correlations]) -> Self {
-        let spare = fewest(groups) as f64 / (PLENTY * groups[0].matrix.nrows() as f64);
-        if spare >= 1.0 { Self::All } else { Self::select(groups, (1.0 - spare).powi(2)) }
+        let strictness = strictness(fewest(groups), groups[0].matrix.nrows());
+        if strictness == 0.0 { Self::All } else { Self::select(groups, strictness) }
+    }
+
+    /// The largest share of a variance that an [`affordable`](Self::affordable) selection may pass
+    /// over, with `n` subjects and `p` variables.
+    pub fn passed_over(n: usize, p: usize) -> f64 {
+        (strictness(n, p) * 2.0 * libm::log(p as f64) / n as f64).min(1.0)
     }
 
     fn select(groups: &[Correlations], strictness: f64) -> Self {
@@ -131,6 +137,10 @@ impl Neighbours {
                 .collect(),
         }
     }
+}
+
+fn strictness(n: usize, p: usize) -> f64 {
+    (1.0 - n as f64 / (PLENTY * p as f64)).max(0.0).powi(2)
 }
 
 fn fewest(groups: &[Correlations]) -> usize {

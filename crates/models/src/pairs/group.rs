@@ -15,10 +15,13 @@ const SELECTED: f64 = 4.0 / 3.0;
 const LEAST_INFORMATION: f64 = 0.01;
 
 /// What an estimate's variance gains from the noise of the latent draws, and from being estimated
-/// along with other pairs, for each share of information that is hidden.
-const HIDDEN_NOISE: f64 = 0.25;
+/// along with other pairs, for each share of information that is hidden. Small groups' draws
+/// stay nearer to their start, so it is half of that with this many subjects.
+const HIDDEN_NOISE: (f64, f64) = (0.5, 100.0);
+/// A Fisher z's relative error for each share of a variance that selection may pass over.
+const PASSED_OVER: f64 = 1.25;
 /// The least information for which a weakened estimate is restored in full.
-const RESTORED: f64 = 0.2;
+const RESTORED: f64 = 0.1;
 
 /// Draws of one group's latent errors.
 pub struct Draws {
@@ -37,6 +40,8 @@ pub struct Group {
     pub tails: Vec<f64>,
     /// A pair's measurements hold the product of its variables' shares of its information.
     shares: Vec<f64>,
+    /// The share of each variable's residual variance that ranking, whose noise is near 1/n, could add.
+    rank_noise: Vec<f64>,
     /// Each variable's standardised residuals on its neighbours, raised for a subject's leverage.
     pub residuals: Single,
     /// The lower triangle of the residuals' correlations.
@@ -64,11 +69,15 @@ impl Group {
         let (values, given) = partials(own, neighbours)?;
         // Few ranks can agree exactly by chance, so this is a continuity correction.
         let largest = 1.0 - (6.0 / (n as f64).powi(3)).max(1e-6);
+        let rank_noise = |fit: &Regression| {
+            ((own.deviations[fit.target] / fit.deviation).powi(2) / n as f64).min(1.0)
+        };
         let mut group = Self {
             values: Vec::new(),
             variances: Vec::new(),
             tails: Vec::new(),
             shares: information_shares(&plain),
+            rank_noise: regressions.iter().map(rank_noise).collect(),
             residuals,
             correlations,
         };
@@ -117,14 +126,23 @@ impl Group {
 
     /// What to add to a pair's [`tails`](Self::tails) for the values that were drawn.
     pub fn hidden_noise(&self, i: usize, j: usize) -> f64 {
-        HIDDEN_NOISE * (1.0 - self.information(i, j))
+        let n = self.residuals.nrows() as f64;
+        HIDDEN_NOISE.0 * n / (n + HIDDEN_NOISE.1) * (1.0 - self.information(i, j))
     }
 
-    /// Of each Fisher z.
+    /// Of each Fisher z. A weak predictor that was passed over, and the noise of ranking, each change
+    /// a partial correlation in proportion to its size. That cancels between groups, but one group's
+    /// errors must allow for it.
     pub fn standard_errors(&self) -> Vec<f64> {
         let ratio = |((i, j), tails)| tails + self.hidden_noise(i, j);
         let ratios = at_least_typical(pairs(self.p()).zip(&self.tails).map(ratio).collect());
-        self.variances.iter().zip(ratios).map(|(normal, ratio)| (normal * ratio).sqrt()).collect()
+        let passed = PASSED_OVER * Neighbours::passed_over(self.residuals.nrows(), self.p());
+        let error = |(pair, (i, j)): (usize, (usize, usize))| {
+            let share = passed.hypot(self.rank_noise[i].midpoint(self.rank_noise[j]));
+            let bias = share * libm::atanh(self.values[pair]);
+            (self.variances[pair] * ratios[pair] + bias * bias).sqrt()
+        };
+        pairs(self.p()).enumerate().map(error).collect()
     }
 }
 

@@ -145,7 +145,7 @@ impl Permutation {
 
 impl Method for Permutation {
     fn version(&self) -> String {
-        "2".into()
+        "3".into()
     }
 
     fn describe(&self) -> String {

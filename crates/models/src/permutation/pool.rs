@@ -15,6 +15,11 @@ use rand::seq::SliceRandom;
 
 use crate::single::{Single, add, dot, inverse_root, narrowed};
 
+/// A group's ties normally keep their sizes. But the sizes of a small group's ties say much about
+/// its correlations, and beside a large group nothing offsets that. So a group of at most this many,
+/// and at most half of the largest, keeps the latent values that its ties lie between instead.
+const SMALL_GROUP: usize = 100;
+
 /// The groups, stacked. At first each row is in the seat of the same number.
 pub struct Pool {
     /// Each group's seats.
@@ -45,6 +50,8 @@ struct Column {
     scoring: Scoring,
     /// Each group's scores in increasing order, unless values are not ranked.
     scores: Vec<f32>,
+    /// For each group, the latent values that its ties lie between, if it is [small](SMALL_GROUP).
+    cuts: Vec<Vec<[f32; 2]>>,
     /// The seats where it is missing, each with the slope of its group's scores.
     missing: Vec<(usize, f32)>,
     /// How far each error is from what the rest of its subject predicts, if any is missing.
@@ -56,7 +63,7 @@ enum Scoring {
     AsTheyAre,
     /// By their ranks within groups, which follow from these rows in increasing order of error.
     Ranked(Vec<u32>),
-    /// By their ranks after each seat's covariate effect has been added.
+    /// By their ranks after each seat's mean has been added.
     Shifted(Vec<f32>),
 }
 
@@ -172,12 +179,20 @@ impl Pool {
                 Scoring::AsTheyAre => (0..rows.len()).for_each(|seat| values[seat] = seated(seat)),
                 Scoring::Ranked(order) => self.rank(order, seats, &column.scores, values),
                 Scoring::Shifted(effects) => {
-                    for group in &self.groups {
+                    for (group, cuts) in self.groups.iter().zip(&column.cuts) {
                         keys.clear();
                         keys.extend(group.clone().map(|s| key(seated(s) + effects[s], s)));
                         keys.sort_unstable();
                         let scored = keys.iter().zip(&column.scores[group.clone()]);
                         scored.for_each(|(&key, &score)| values[key as u32 as usize] = score);
+                        for ends in cuts {
+                            let [from, to] =
+                                ends.map(|end| keys.partition_point(|&k| k < key(end, 0)));
+                            let tied = || keys[from..to].iter().map(|&key| key as u32 as usize);
+                            let mean =
+                                tied().map(|seat| values[seat]).sum::<f32>() / (to - from) as f32;
+                            tied().for_each(|seat| values[seat] = mean);
+                        }
                     }
                 }
             }
@@ -225,19 +240,26 @@ impl Pool {
 impl Column {
     fn new(groups: &[Latent], j: usize, surprises: &[f64]) -> Self {
         let (mut errors, mut effects) = (Vec::new(), Vec::new());
-        let (mut scores, mut missing) = (Vec::new(), Vec::new());
+        let (mut scores, mut missing, mut cuts) = (Vec::new(), Vec::new(), Vec::<Vec<_>>::new());
+        let largest = groups.iter().map(|group| group.errors().nrows()).max().unwrap_or(0);
         for group in groups {
             let (margin, own) = (group.margin(j), group.errors().col_as_slice(j));
             let slope = margin.slope as f32;
             missing.extend(margin.missing.iter().map(|row| (errors.len() + row, slope)));
-            scores.extend(narrowed(&margin.scores));
+            let afresh = own.len() <= SMALL_GROUP.min(largest / 2) && !margin.cuts.is_empty();
+            scores.extend(narrowed(if afresh { &margin.untied } else { &margin.scores }));
+            cuts.push(
+                margin.cuts.iter().filter(|_| afresh).map(|ends| ends.map(|x| x as f32)).collect(),
+            );
             errors.extend_from_slice(own);
             let values = group.values().col_as_slice(j);
             effects.extend(values.iter().zip(own).map(|(value, error)| (value - error) as f32));
         }
         let scoring = if scores.is_empty() {
             Scoring::AsTheyAre
-        } else if groups.iter().all(|group| group.design().is_empty()) {
+        } else if groups.iter().all(|group| group.design().is_empty())
+            && cuts.iter().all(Vec::is_empty)
+        {
             let mut order: Vec<u32> = (0..errors.len() as u32).collect();
             order.sort_unstable_by(|&a, &b| errors[a as usize].total_cmp(&errors[b as usize]));
             Scoring::Ranked(order)
@@ -245,7 +267,7 @@ impl Column {
             Scoring::Shifted(effects)
         };
         let surprises = if missing.is_empty() { Vec::new() } else { narrowed(surprises).collect() };
-        Self { errors: narrowed(&errors).collect(), scoring, scores, missing, surprises }
+        Self { errors: narrowed(&errors).collect(), scoring, scores, cuts, missing, surprises }
     }
 }
 
