@@ -3,6 +3,7 @@
 use gaussnet_core::results::MethodInfo;
 use gaussnet_core::transform::Transform;
 use gaussnet_core::{ContrastTest, Difference, Estimate, Network, NetworkId, pair_index, pairs};
+use gaussnet_models::gibbs::PSEUDO_LIKELIHOOD;
 use serde::{Deserialize, Serialize};
 
 use crate::{Description, modules};
@@ -104,6 +105,11 @@ impl Analysis {
     /// The model and the test, as far as they ran.
     pub fn fits(&self) -> impl Iterator<Item = &Fitted> {
         self.model.iter().chain(&self.test)
+    }
+
+    /// Whether the networks are from the pseudo-likelihood.
+    pub fn is_pseudo(&self) -> bool {
+        self.model.iter().any(|model| model.estimate.numbers.contains_key(PSEUDO_LIKELIHOOD))
     }
 
     /// The name of group `k`.

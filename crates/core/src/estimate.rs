@@ -146,6 +146,18 @@ pub struct Bounded {
     pub upper: f64,
 }
 
+impl Bounded {
+    /// An estimate with an interval that is widened, if need be, to hold it.
+    pub fn holding(value: f64, [lower, upper]: [f64; 2]) -> Self {
+        Self { value, lower: lower.min(value), upper: upper.max(value) }
+    }
+
+    /// The interval's two ends.
+    pub fn ends(self) -> [f64; 2] {
+        [self.lower, self.upper]
+    }
+}
+
 /// One variable's place in a network.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Node {

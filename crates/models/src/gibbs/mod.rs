@@ -1,4 +1,4 @@
-//! The machinery under `spike-slab`, `cl` and `mdl`: two kernels, and chains run to convergence.
+//! The machinery under `spike-slab`, `cl` and `mdl`: three kernels, and chains run to convergence.
 
 mod chain;
 mod draws;
@@ -11,6 +11,8 @@ mod nodes;
 mod observed;
 mod posterior;
 mod prior;
+mod pseudo;
+mod scepticism;
 mod schedule;
 mod settings;
 mod sparse;
@@ -20,19 +22,22 @@ mod thinned;
 mod trace;
 mod tuning;
 mod units;
+mod vectors;
 
 pub(crate) use chain::Sampler;
 pub(crate) use draws::Draws;
 pub(crate) use driver::{Chain, Driver};
 pub(crate) use edges::EdgeSums;
 pub use kernel::Kernel;
+pub use network::PSEUDO_LIKELIHOOD;
 pub(crate) use network::{add_intervals, fit_networks};
 pub(crate) use nodes::NodeDraws;
 pub(crate) use observed::Observed;
 pub(crate) use posterior::{Posterior, estimate};
 pub use prior::Prior;
-pub use settings::{Evaluate, Settings};
-pub use sparse::{SparseKernel, SparsePrior};
+pub use pseudo::PseudoKernel;
+pub use settings::{Evaluate, Likelihood, Settings};
+pub use sparse::{EdgePrior, SparseKernel, SparsePrior};
 pub use state::State;
 pub(crate) use tally::Tally;
 use thinned::Thinned;

@@ -1,12 +1,12 @@
-//! The two priors on one network, each with its kernel, as a chain uses them.
+//! The models of one network, each with its kernel, as a chain uses them.
 
 use gaussnet_core::linalg::rescaled;
 use gaussnet_core::neighbours::{Correlations, Neighbours};
-use gaussnet_core::{Result, Scatter, Seed};
+use gaussnet_core::{Matrix, Result, Scatter, Seed};
 
 use super::sparse::random_forest;
 use super::tuning::standardising;
-use super::{Kernel, Sampler, Settings, SparseKernel, SparsePrior, State, Tuned};
+use super::{Kernel, PseudoKernel, Sampler, Settings, SparseKernel, SparsePrior, State, Tuned};
 
 /// Each sum of squares is raised by this share of one subject's. That bounds the
 /// precision of variables that are exact combinations of others.
@@ -16,6 +16,13 @@ const RIDGE: f64 = 0.01;
 /// it would pass for edges among them. That takes this many followers, and a standardised precision
 /// above both this number and this share of n.
 const HUB: (usize, f64, f64) = (4, 8.0, 0.1);
+
+/// The exact likelihood is used up to the first number of variables. It is used up to the second
+/// unless most variables have this share of their variance predicted by the others: an edge then
+/// moves only with both its ends' other edges, and exact chains take hours to mix.
+pub(super) const EXACT_UP_TO: usize = 100;
+const PSEUDO_ABOVE: usize = 1_200;
+const COLLINEAR: f64 = 0.75;
 
 /// A prior that is ready for one network's data.
 pub(super) trait Model: Sync {
@@ -39,6 +46,11 @@ pub(super) trait Model: Sync {
     fn sweep(sampler: &mut Self::Sampler, prepared: &Scatter, keep: bool) -> Result<()>;
 
     fn state(sampler: &Self::Sampler) -> &impl State;
+
+    /// A matrix whose columns give each variable's regression on the others, as Ω's do.
+    fn conditionals(sampler: &Self::Sampler) -> Matrix {
+        Self::state(sampler).precision()
+    }
 
     /// The modelled time of a sweep so far, if it depends on the draws.
     fn seconds(_sampler: &Self::Sampler) -> Option<f64> {
@@ -85,12 +97,14 @@ pub(super) struct Sparse {
     means: usize,
     /// The variables whose normal scores are too noisy to be held fixed.
     pub hubs: Vec<usize>,
+    /// The number of variables that are [`COLLINEAR`] with others.
+    collinear: usize,
 }
 
 impl Sparse {
     pub fn new(settings: &Settings, data: &Scatter, means: usize) -> Result<Self> {
         let (prior, scale) = (settings.sparse_prior(), standardising(data)?);
-        let mut model = Self { prior, scale, means, hubs: Vec::new() };
+        let mut model = Self { prior, scale, means, hubs: Vec::new(), collinear: 0 };
         let group = [Correlations::of(&model.prepared(data))];
         let regressions = Neighbours::clear(&group).regressions(&group[0])?;
         let mut followers = vec![0; regressions.len()];
@@ -100,11 +114,18 @@ impl Sparse {
             .for_each(|best| followers[best.0] += 1);
         for (j, own) in regressions.iter().enumerate() {
             model.scale[j] /= own.deviation;
+            model.collinear += usize::from(own.deviation.powi(2) < 1.0 - COLLINEAR);
             if followers[j] >= HUB.0 && own.deviation.powi(-2) > HUB.1.max(HUB.2 * data.n as f64) {
                 model.hubs.push(j);
             }
         }
         Ok(model)
+    }
+
+    /// Whether chains under the exact likelihood would take too long.
+    pub fn needs_pseudo(&self) -> bool {
+        let p = self.scale.len();
+        p > PSEUDO_ABOVE || p > EXACT_UP_TO && 2 * self.collinear > p
     }
 }
 
@@ -139,6 +160,58 @@ impl Model for Sparse {
     }
 
     fn seconds(kernel: &SparseKernel) -> Option<f64> {
+        kernel.sweep_seconds()
+    }
+}
+
+/// The default prior under the pseudo-likelihood.
+pub(super) struct Pseudo(Sparse);
+
+impl Pseudo {
+    /// The prior is sparser. In a dense network, edges that are too weak to call and hubs that come
+    /// and go would otherwise take most of the time.
+    pub fn new(model: Sparse) -> Self {
+        let prior = SparsePrior { most_degree: 3.0, hub_rates: &[0.5, 0.75, 0.95], ..model.prior };
+        Self(Sparse { prior, ..model })
+    }
+}
+
+impl Model for Pseudo {
+    type Sampler = PseudoKernel;
+
+    const HAS_INTERVALS: bool = false;
+
+    fn scale(&self) -> &[f64] {
+        self.0.scale()
+    }
+
+    fn prepared(&self, data: &Scatter) -> Scatter {
+        self.0.prepared(data)
+    }
+
+    fn start(&self, prepared: &Scatter, _: usize, seed: Seed) -> Result<PseudoKernel> {
+        let start = random_forest(prepared, &mut seed.child("start").rng());
+        Ok(PseudoKernel::new(&self.0.prior, &start, prepared, seed))
+    }
+
+    fn observe(kernel: &mut PseudoKernel, prepared: &Scatter) {
+        kernel.observe(prepared);
+    }
+
+    fn sweep(kernel: &mut PseudoKernel, prepared: &Scatter, _: bool) -> Result<()> {
+        kernel.sweep(prepared);
+        Ok(())
+    }
+
+    fn state(kernel: &PseudoKernel) -> &impl State {
+        kernel
+    }
+
+    fn conditionals(kernel: &PseudoKernel) -> Matrix {
+        kernel.conditionals()
+    }
+
+    fn seconds(kernel: &PseudoKernel) -> Option<f64> {
         kernel.sweep_seconds()
     }
 }

@@ -2,17 +2,22 @@
 
 use std::borrow::Cow;
 
-use gaussnet_core::linalg::{log_det, rescaled, trace_of_product};
+use gaussnet_core::linalg::{cholesky, log_det, rescaled, trace_of_product};
 use gaussnet_core::transform::Transform;
 use gaussnet_core::{
-    Estimate, Matrix, Network, NetworkId, Result, Rng, Run, Sample, Scatter, Seed,
+    Bounded, Estimate, Matrix, Network, NetworkId, Result, Rng, Run, Sample, Scatter, Seed,
 };
 use rayon::prelude::*;
 
-use super::model::{Model, Sparse};
-use super::{Chain, Driver, Observed, Posterior, Settings, State, Tally, Tuned, estimate};
+use super::model::{Model, Pseudo, Sparse};
+use super::{
+    Chain, Driver, Likelihood, Observed, Posterior, Settings, State, Tally, Tuned, estimate,
+};
 use crate::differentiation::{Scores, penalty};
 use crate::pairs::{self, Partials};
+
+/// The name of the number, 1, that an estimate has if it is from the pseudo-likelihood.
+pub const PSEUDO_LIKELIHOOD: &str = "pseudo_likelihood";
 
 /// Sweeps between redraws of the latent values, each of which costs several sweeps.
 const SWEEPS_PER_REDRAW: usize = 4;
@@ -37,9 +42,9 @@ struct NetworkChain<'a, M: Model> {
 
 impl<M: Model> Chain for NetworkChain<'_, M> {
     fn step(&mut self, keep: bool) -> Result<()> {
-        let due = self.tally[0].sweeps % SWEEPS_PER_REDRAW == SWEEPS_PER_REDRAW - 1;
+        let due = (self.tally[0].sweeps + 1).is_multiple_of(SWEEPS_PER_REDRAW);
         if let Some((observed, rng)) = self.latent.as_mut().filter(|_| due) {
-            let precision = M::state(&self.sampler).precision();
+            let precision = M::conditionals(&self.sampler);
             observed.redraw(&rescaled(&precision, self.model.scale()), rng);
             self.data = Cow::Owned(self.model.prepared(&observed.scatter()));
             M::observe(&mut self.sampler, &self.data);
@@ -80,6 +85,8 @@ struct Task<'a> {
     seed: Seed,
     /// Whether every draw is scored, or the posterior mean, if anything is.
     at_draws: Option<bool>,
+    /// Whether the edge probabilities are learned, and so have to be tempered.
+    learned: bool,
     detail: bool,
     driver: &'a Driver<'a>,
 }
@@ -108,7 +115,8 @@ impl Task<'_> {
         let (tallies, scores): (Vec<[Tally; 1]>, Vec<Scores>) =
             chains.into_iter().map(|chain| (chain.tally, chain.scores)).unzip();
         let tallies: Vec<&Tally> = tallies.iter().flatten().collect();
-        let mut posterior = Posterior::new(self.id, &tallies, scale, convergence);
+        let subjects = self.learned.then_some(data.n);
+        let mut posterior = Posterior::new(self.id, &tallies, scale, convergence, subjects);
         posterior.network.precision = Some(self.observed.to_own_scale(&posterior.precision));
         let log_jacobian = data.n as f64 * scale.iter().map(|&x| libm::log(x)).sum::<f64>();
         let scores = match self.at_draws {
@@ -138,31 +146,57 @@ pub(crate) fn fit_networks(
         true => Driver::sparse(settings, sample.p(), networks.len(), run),
         false => Driver::new(settings, sample.p(), 1.0, networks.len(), run),
     };
-    let fit = |&(id, groups): &(NetworkId, &[usize])| {
-        let observed =
+    let task = |&(id, groups): &(NetworkId, &[usize])| {
+        let mut observed =
             Observed::new(sample, groups, settings.transform(), run.seed.child("latent"))?;
         let (data, seed) = (observed.scatter(), run.seed.child(id.to_string()));
+        let model = settings.adapts().then(|| Sparse::new(settings, &data, observed.means()));
+        let model = model.transpose()?;
+        model.iter().for_each(|model| observed.unpin(&model.hubs));
         let at_draws = compare.then(|| settings.at_draws());
-        let mut task = Task { id, observed, data, seed, at_draws, detail: run.detail, driver };
-        if settings.adapts() {
-            let model = Sparse::new(settings, &task.data, task.observed.means())?;
-            task.observed.unpin(&model.hubs);
-            return Ok((task.fit(&model)?, None));
-        }
-        // The stream's name is part of every stored result of a tuned spike.
-        let tuned = Tuned::new(settings, &task.data, seed.child("pilot"))?;
-        let spike = settings.has_band().then(|| (format!("nu0_{id}"), tuned.prior.nu0));
-        Ok((task.fit(&tuned)?, spike))
+        let (learned, detail) = (model.is_some() && settings.pi.is_none(), run.detail);
+        Ok((Task { id, observed, data, seed, at_draws, learned, detail, driver }, model))
     };
-    let fits: Vec<Result<_>> = networks.par_iter().map(fit).collect();
+    let tasks: Vec<Result<_>> = networks.par_iter().map(task).collect();
+    let tasks: Vec<(Task, Option<Sparse>)> = tasks.into_iter().collect::<Result<_>>()?;
+    // All groups get one likelihood. Comparing them takes the exact one's values.
+    let needed = || tasks.iter().flat_map(|(_, model)| model).any(Sparse::needs_pseudo);
+    let pseudo = !compare && settings.likelihood.map_or_else(needed, |it| it == Likelihood::Pseudo);
+
+    let fit = |(task, model): (Task, Option<Sparse>)| match model {
+        Some(model) if pseudo => {
+            let (mut posterior, scores) = task.fit(&Pseudo::new(model))?;
+            posterior.network.precision.iter_mut().for_each(make_definite);
+            Ok(((posterior, scores), None))
+        }
+        Some(model) => Ok((task.fit(&model)?, None)),
+        None => {
+            // The stream's name is part of every stored result of a tuned spike.
+            let tuned = Tuned::new(settings, &task.data, task.seed.child("pilot"))?;
+            let spike = settings.has_band().then(|| (format!("nu0_{}", task.id), tuned.prior.nu0));
+            Ok((task.fit(&tuned)?, spike))
+        }
+    };
+    let fits: Vec<Result<_>> = tasks.into_par_iter().map(fit).collect();
     let ((posteriors, scores), spikes): ((_, _), Vec<_>) =
         fits.into_iter().collect::<Result<_>>()?;
     let mut estimate = estimate(posteriors);
     estimate.numbers.extend(spikes.into_iter().flatten());
+    estimate.numbers.extend(pseudo.then(|| (PSEUDO_LIKELIHOOD.into(), 1.0)));
     if settings.adapts() {
         add_intervals(&mut estimate.networks, sample, settings.transform(), run.seed)?;
     }
     Ok((estimate, scores))
+}
+
+/// Raises the diagonal until the matrix is positive definite, which regressions do not ensure.
+fn make_definite(precision: &mut Matrix) {
+    for factor in (0..12).map(|k| 1.0 + 0.02 * f64::from(1 << k)) {
+        if cholesky(precision).is_ok() {
+            return;
+        }
+        precision.diagonal_mut().column_vector_mut().iter_mut().for_each(|x| *x *= factor);
+    }
 }
 
 /// Gives the groups' networks the intervals of an estimator that shrinks nothing, each widened to
@@ -176,8 +210,8 @@ pub(crate) fn add_intervals(
     let groups = pairs::estimate(sample, transform, seed.child("intervals"))?;
     for (network, Partials { mut intervals, .. }) in networks.iter_mut().zip(groups) {
         let means = network.partial_correlation.iter().flatten();
-        for ([lower, upper], &mean) in intervals.iter_mut().zip(means) {
-            (*lower, *upper) = (lower.min(mean), upper.max(mean));
+        for (ends, &mean) in intervals.iter_mut().zip(means) {
+            *ends = Bounded::holding(mean, *ends).ends();
         }
         network.interval = Some(intervals);
     }

@@ -44,9 +44,7 @@ impl NodeDraws {
             let [degree, strength, expected_influence] = [0, 1, 2].map(|k| {
                 let mut sorted: Vec<f64> = draws.iter().map(|draw| draw[j][k].into()).collect();
                 sorted.sort_unstable_by(f64::total_cmp);
-                let (value, [lower, upper]) =
-                    (values[j][k], [0.025, 0.975].map(|x| quantile(&sorted, x)));
-                Bounded { value, lower: lower.min(value), upper: upper.max(value) }
+                Bounded::holding(values[j][k], [0.025, 0.975].map(|x| quantile(&sorted, x)))
             });
             let (lower, upper) = (degree.lower.floor(), degree.upper.ceil());
             let degree = Bounded { lower, upper, ..degree };

@@ -4,6 +4,7 @@ use gaussnet_core::linalg::{partial_correlations, rescaled};
 use gaussnet_core::{Chart, Convergence, Estimate, Matrix, Network, NetworkId};
 
 use super::driver::longer_run;
+use super::scepticism::temper;
 use super::{Draws, EdgeSums, NodeDraws, Tally, Trace};
 
 /// One network's posterior.
@@ -20,13 +21,21 @@ pub(crate) struct Posterior {
 
 impl Posterior {
     /// From chains that saw each variable multiplied by its `scale`, which is undone here.
-    pub fn new(id: NetworkId, chains: &[&Tally], scale: &[f64], convergence: Convergence) -> Self {
+    /// Edge probabilities are [tempered](temper) for so many `subjects`, if they are given.
+    pub fn new(
+        id: NetworkId,
+        chains: &[&Tally],
+        scale: &[f64],
+        convergence: Convergence,
+        subjects: Option<usize>,
+    ) -> Self {
         let p = scale.len();
         let sum = |i: usize, j: usize| chains.iter().map(|c| c.sum(i, j)).sum::<f64>();
         let total = (chains[0].edges.sweeps() * chains.len()) as f64;
         let precision = rescaled(&Matrix::from_fn(p, p, |i, j| sum(i, j) / total), scale);
-        let probability =
+        let mut probability =
             EdgeSums::probabilities(&chains.iter().map(|c| &c.edges).collect::<Vec<_>>());
+        subjects.into_iter().for_each(|n| temper(&mut probability, n, p));
         let details = || chains.iter().flat_map(|chain| &chain.detail);
         let mut network = Network {
             precision: Some(precision.clone()),

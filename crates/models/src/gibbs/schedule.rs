@@ -46,7 +46,7 @@ impl Schedule {
             to_refine: 0.2 / chains as f64,
             restarts: settings.burn_in.is_none(),
         };
-        let stages = if p <= 50 { (40, 160) } else { (15, (200 / chains).max(40)) };
+        let stages = if p <= 50 { (25, 100) } else { (15, (200 / chains).max(40)) };
         Self::new(settings, chains, stages, growth)
     }
 
@@ -60,9 +60,9 @@ impl Schedule {
 }
 
 impl Growth {
-    /// Chains that redraw latent values spend a quarter as long on precision.
+    /// Chains that redraw latent values stop once they have converged: more precision is dear.
     pub fn for_chains(self, redraws: bool) -> Self {
-        Self { to_refine: self.to_refine / if redraws { 4.0 } else { 1.0 }, ..self }
+        Self { to_refine: if redraws { 0.0 } else { self.to_refine }, ..self }
     }
 
     /// The draws to add to `draws` of this many `seconds` each, after `discarded` others.

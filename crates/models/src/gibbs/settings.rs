@@ -4,6 +4,7 @@ use gaussnet_core::transform::Transform;
 use gaussnet_core::{Configured, Error, Result, Shape, pair_count, require};
 use serde::{Deserialize, Serialize};
 
+use super::model::EXACT_UP_TO;
 use super::schedule::{sparse_sweep_seconds, sweep_seconds};
 use super::{Draws, Prior, SparsePrior};
 
@@ -22,6 +23,17 @@ pub enum Evaluate {
     Mean,
     /// At every kept draw, and the probabilities are averaged.
     Draw,
+}
+
+/// What the default prior is multiplied by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Likelihood {
+    /// The normal likelihood.
+    Exact,
+    /// Each variable's regression on its neighbours. It finds fewer weak edges, and is sampled
+    /// quickly however large and collinear the network is.
+    Pseudo,
 }
 
 /// A spike-and-slab prior and a schedule. What is left unset adapts to the data.
@@ -55,6 +67,8 @@ pub struct Settings {
     /// What is done to each variable. Unset: normal scores, or nothing under a prior on the data's
     /// own scale.
     pub transform: Option<Transform>,
+    /// For `spike-slab` under the default prior. Unset, it is exact wherever that mixes.
+    pub likelihood: Option<Likelihood>,
 }
 
 impl Settings {
@@ -117,6 +131,9 @@ impl Settings {
             require(inside, key, "must be a probability strictly between 0 and 1")?;
         }
 
+        let possible = self.adapts() || self.likelihood != Some(Likelihood::Pseudo);
+        require(possible, "likelihood", "can be `pseudo` only under the default prior")?;
+
         let (pairs, least) = (pair_count(shape.p), self.min_edges.unwrap_or(0));
         require(least <= pairs, "min_edges", format!("exceeds the {pairs} pairs of variables"))?;
         let ordered = self.max_edges.is_none_or(|most| least <= most);
@@ -149,11 +166,11 @@ impl Settings {
 
     /// Fails unless the chains fit in memory when each holds this many networks.
     pub(crate) fn check_memory(&self, p: usize, networks: usize, sparse: bool) -> Result<()> {
-        // Σ, the inclusion probabilities, and the sums of those and of Ω. The papers' kernel also
+        // Σ or the regressions, the inclusion probabilities, and the sums of those and of Ω. The papers' kernel also
         // holds Ω, S, and draws for intervals.
         let cells = (p * p.next_multiple_of(8)) as f64;
         let (bytes, chains) = match sparse {
-            true => (28.0 * cells, self.sparse_chain_count(p)),
+            true => (36.0 * cells, self.sparse_chain_count(p)),
             false => (45.0 * cells + Draws::bytes(p) as f64, self.chain_count()),
         };
         let most = (MAX_MEMORY / (networks as f64 * bytes)) as usize;
@@ -174,7 +191,8 @@ impl Settings {
         let prior = match (sparse, self.adapts(), self.has_band()) {
             (true, ..) => {
                 "Absent edges are exact zeros, and present ones have a normal slab of learned width \
-                 on the scale of partial correlations"
+                 on the scale of partial correlations. The density and the hubs are learned, and the \
+                 prior odds of an edge are lowered if there are few subjects for the variables"
             }
             (_, true, _) => "The prior is on the scale of partial correlations",
             (.., false) => "The prior is on the data's own scale",
@@ -221,6 +239,10 @@ impl Settings {
             ("burn_in", "adaptive"),
         ] {
             settings.entry(key.into()).or_insert_with(|| words.into());
+        }
+        if !compares {
+            let words = if sparse && p > EXACT_UP_TO { "adaptive" } else { "exact" };
+            settings.entry("likelihood".into()).or_insert_with(|| words.into());
         }
         settings
     }

@@ -77,6 +77,7 @@ impl Method for Mdl {
         for (key, edges) in [("min_edges", self.0.min_edges), ("max_edges", self.0.max_edges)] {
             require(edges.is_none(), key, "is for `spike-slab` and `cl`")?;
         }
+        require(self.0.likelihood.is_none(), "likelihood", "is for `spike-slab`")?;
         self.0.check(shape)?;
         self.0.check_memory(shape.p, 8, false)
     }
@@ -146,7 +147,7 @@ impl Mdl {
         let component = |k: usize| {
             let id = k.checked_sub(1).map_or(NetworkId::Shared, NetworkId::Own);
             let tallies: Vec<_> = chains.iter().map(|chain| &chain.tallies()[k]).collect();
-            Posterior::new(id, &tallies, &tuned.scale, convergence)
+            Posterior::new(id, &tallies, &tuned.scale, convergence, None)
         };
         let components: Vec<Posterior> = (0..data.sizes().len()).map(component).collect();
 

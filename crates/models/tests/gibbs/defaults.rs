@@ -34,11 +34,13 @@ fn calls(precision: &Matrix, n: usize, measure: impl Fn(usize, f64) -> f64) -> [
 
 #[test]
 fn few_called_edges_are_false() {
-    let star = from_correlations(12, |i, j| if i.min(j) == 0 { 0.95 } else { 0.95 * 0.95 });
+    let star = |p, r: f64| from_correlations(p, |i, j| if i.min(j) == 0 { r } else { r * r });
     for (name, precision, n, least) in [
         ("a short chain", autoregression(5, 0.5), 40, 2.5),
         ("a collinear chain", autoregression(10, 0.97), 60, 8.5),
-        ("a collinear star", star, 100, 10.0),
+        ("a collinear star", star(12, 0.95), 100, 10.0),
+        ("a collinear star of few subjects", star(20, 0.96), 40, 18.0),
+        ("a weak star", star(30, 0.55), 30, 24.0),
     ] {
         let [right, wrong] = calls(&precision, n, |_, x| x);
         assert!(right >= least && wrong <= right / 4.0, "{name}: {right} true, {wrong} false");
@@ -99,5 +101,5 @@ fn chains_that_would_not_fit_in_memory_are_refused() {
     let check = |settings| gaussnet_models::method("cl", settings).unwrap().unwrap().check(&shape);
     assert_eq!(check(json!({})), Ok(()));
     let error = check(json!({"chains": 64})).unwrap_err().to_string();
-    assert!(error.starts_with("`chains` must be at most 11"), "{error}");
+    assert!(error.starts_with("`chains` must be at most 9"), "{error}");
 }

@@ -4,6 +4,7 @@ mod defaults;
 mod joint;
 mod manifest;
 mod methods;
+mod pseudo;
 mod sparse;
 mod wang;
 

@@ -1,53 +1,44 @@
 //! The joint-distribution test of the kernel with exact zeros.
 
 use gaussnet_core::linalg::cholesky;
-use gaussnet_core::{Matrix, Rng, Scatter, pair_count, pairs};
-use gaussnet_models::gibbs::{SparseKernel, SparsePrior, State};
+use gaussnet_core::{Matrix, Rng, Scatter, pairs};
+use gaussnet_models::gibbs::{EdgePrior, SparseKernel, SparsePrior, State};
 use rand::RngExt;
-use rand::distr::weighted::WeightedIndex;
 use rand_distr::Exp1;
 
 use crate::joint::{LIMIT, largest_z, statistics};
 use crate::{normal, simulate};
 
-const EVENNESS: [f64; 5] = [0.2, 0.5, 1.0, 3.0, 20.0];
 const PRIOR: SparsePrior = SparsePrior {
     slabs: [0.4, 0.5, 0.7, 0.9, 1.2, 1.5],
     diagonal_rate: 0.4,
-    evenness: EVENNESS,
+    most_degree: 7.0,
+    hub_rates: &[0.5, 0.9],
+    hubs: 0.6,
     pi: None,
 };
 const ROWS: usize = 6;
 
-/// Every graph on `p` variables, as a bit for each pair, with its weight under the prior.
-fn graphs(p: usize) -> WeightedIndex<f64> {
-    let weight = |bits: usize, c: f64| {
-        let (mut weight, mut degrees) = (1.0, vec![0; p]);
-        let edges = pairs(p).enumerate().filter(|(k, _)| bits >> k & 1 == 1);
-        for (others, (_, (i, j))) in edges.enumerate() {
-            weight *= PRIOR.odds(p, others, c)
-                * PRIOR.appeal(degrees[i], c)
-                * PRIOR.appeal(degrees[j], c);
-            [i, j].into_iter().for_each(|end| degrees[end] += 1);
-        }
-        weight
-    };
-    let mixed = |bits| EVENNESS.iter().map(|&c| weight(bits, c)).sum::<f64>();
-    WeightedIndex::new((0..1 << pair_count(p)).map(mixed)).unwrap()
-}
-
-/// A precision matrix from the prior, by rejection.
-fn from_prior(p: usize, graphs: &WeightedIndex<f64>, rng: &mut Rng) -> Matrix {
+/// A precision matrix from the prior, by rejection, with its edge probabilities.
+fn from_prior(p: usize, rng: &mut Rng) -> (Matrix, EdgePrior) {
+    let mut edges = EdgePrior::new(&PRIOR, p);
+    let hub = PRIOR.hubs / p as f64;
     loop {
-        let (bits, slab) = (rng.sample(graphs), PRIOR.slabs[rng.random_range(0..6)]);
-        let mut omega = Matrix::zeros(p, p);
+        edges.rates[0] = edges.ceiling * rng.random::<f64>();
+        for level in &mut edges.levels {
+            let is_hub = rng.random_bool(2.0 * hub / (1.0 + 2.0 * hub));
+            *level = if is_hub { rng.random_range(1..=2) } else { 0 };
+        }
+        let (mut omega, slab) = (Matrix::zeros(p, p), PRIOR.slabs[rng.random_range(0..6)]);
         (0..p).for_each(|j| omega[(j, j)] = rng.sample::<f64, _>(Exp1) / PRIOR.diagonal_rate);
-        for (_, (i, j)) in pairs(p).enumerate().filter(|(k, _)| bits >> k & 1 == 1) {
-            omega[(i, j)] = slab * normal(rng);
-            omega[(j, i)] = omega[(i, j)];
+        for (i, j) in pairs(p) {
+            if rng.random_bool(edges.rates[edges.levels[i].max(edges.levels[j])]) {
+                omega[(i, j)] = slab * normal(rng);
+                omega[(j, i)] = omega[(i, j)];
+            }
         }
         if cholesky(&omega).is_ok() {
-            return omega;
+            return (omega, edges);
         }
     }
 }
@@ -63,12 +54,14 @@ fn summary(omega: Matrix) -> Vec<f64> {
 
 /// Tests `moves` of a kernel that believes in `prior` and in `rows` rows.
 fn test(p: usize, prior: SparsePrior, rows: usize, moves: fn(&mut SparseKernel, &Scatter)) -> f64 {
-    let graphs = graphs(p);
     largest_z(6_000, |seed| {
         let rng = &mut seed.child("truth").rng();
-        let start = from_prior(p, &graphs, rng);
+        let (start, edges) = from_prior(p, rng);
         // Every variable is a partner of every other.
         let mut kernel = SparseKernel::new(prior, &start, &Matrix::ones(p, p), seed).unwrap();
+        if (prior.pi, prior.hubs) == (PRIOR.pi, PRIOR.hubs) {
+            kernel = kernel.with_edge_prior(edges);
+        }
         for _ in 0..8 {
             let x = simulate(&kernel.precision(), ROWS, rng);
             moves(&mut kernel, &Scatter { n: rows, matrix: x.transpose() * &x });
@@ -99,6 +92,7 @@ fn planted_bugs_are_caught() {
         ("n − 1 for n in the gamma shape", PRIOR, ROWS - 1),
         ("r for 2r in s", SparsePrior { diagonal_rate: 0.2, ..PRIOR }, ROWS),
         ("odds that ignore the graph", SparsePrior { pi: Some(0.3), ..PRIOR }, ROWS),
+        ("hubs that cost too little", SparsePrior { hubs: 3.0, ..PRIOR }, ROWS),
         ("the slab's variance for its deviation", SparsePrior { slabs: variances, ..PRIOR }, ROWS),
     ] {
         let z = test(5, prior, rows, SparseKernel::sweep);

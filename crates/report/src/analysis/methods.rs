@@ -7,7 +7,7 @@ use super::verdict::{self, listed, setting};
 use crate::words::{counted, join, number, p_value, thousands};
 
 /// Each source as the paragraph cites it, and in full.
-const SOURCES: [(&str, &str); 10] = [
+const SOURCES: [(&str, &str); 11] = [
     (
         "Adefisoye, Arshad and Zhang 2025",
         "Adefisoye J, Arshad SH, Zhang H (2025). A composite likelihood approach to Gaussian \
@@ -17,6 +17,10 @@ const SOURCES: [(&str, &str); 10] = [
         "Benjamini and Hochberg 1995",
         "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate. Journal of the \
          Royal Statistical Society B 57(1), 289–300.",
+    ),
+    (
+        "Besag 1975",
+        "Besag J (1975). Statistical analysis of non-lattice data. The Statistician 24(3), 179–195.",
     ),
     (
         "Blondel et al. 2008",
@@ -203,6 +207,11 @@ fn model(analysis: &Analysis, Fitted { method, estimate }: &Fitted) -> Vec<Strin
     };
     vec![
         format!("The {networks} estimated with {}{estimated}", method.name),
+        when(
+            analysis.is_pseudo(),
+            "The likelihood was replaced by a pseudo-likelihood (Besag 1975): the square root of \
+             the product of each variable's regression on its neighbours.",
+        ),
         convergence.unwrap_or_default(),
         when(
             !analysis.groups().is_empty(),

@@ -287,7 +287,12 @@ pub fn models_view(analysis: &Analysis) -> Vec<String> {
             counted(count, "pair"),
         )
     });
-    [probability, own_test, network].into_iter().flatten().collect()
+    let pseudo = analysis.is_pseudo().then(|| {
+        "With so many or such collinear variables, the edges come from a pseudo-likelihood, which \
+         finds somewhat fewer weak ones."
+            .to_owned()
+    });
+    [pseudo, probability, own_test, network].into_iter().flatten().collect()
 }
 
 /// The subjects in each group.

@@ -41,7 +41,7 @@ pub use options::{Decimal, Options, Orientation};
 pub use square::Square;
 
 /// The most variables that a data set may have.
-pub const MAX_VARIABLES: usize = 2_000;
+pub const MAX_VARIABLES: usize = 4_000;
 /// The most values, subjects times chosen variables, that a file may have.
 pub const MAX_VALUES: usize = 20_000_000;
 /// The most bytes that those values may take as text.

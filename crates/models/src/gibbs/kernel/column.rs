@@ -109,7 +109,8 @@ impl<S: Simd> Column<'_, S> {
             let diagonal = scaled.mul_add_precise(x, block.diagonal.load(simd));
             let diagonal = w.mul_add_precise(sigma, diagonal);
             let rows = &omega[4 * b * vectors + home..][..=3 * vectors];
-            let u = f64x4::load_array(simd, [0, 1, 2, 3].map(|r| rows[r * vectors][lane]));
+            let entry = |r: usize| rows[r * vectors][lane];
+            let u = f64x4::load_array(simd, [entry(0), entry(1), entry(2), entry(3)]);
             block
                 .offset
                 .store((-u).mul_add_precise(diagonal, self.scatter[b].load(simd) * inverse_s));
@@ -184,12 +185,14 @@ impl<S: Simd> Column<'_, S> {
     pub fn scan(&mut self) {
         let (simd, vectors) = (self.simd, self.vectors);
         let mut v = self.blocks[0].w.load(simd) + self.blocks[0].offset.load(simd);
+        self.form_rows(0);
         for b in 0..vectors {
-            self.form_rows(b);
             let changes = self.draw_block(b, v.to_array());
             if let Some(next) = self.blocks.get(b + 1) {
                 let start = next.w.load(simd) + next.offset.load(simd);
                 v = shifted(start, &self.tiles[b * vectors + b + 1], changes);
+                // This needs none of the draws above, and so fills the time that they wait.
+                self.form_rows(b + 1);
             }
             self.shift_by_block(b, changes);
         }

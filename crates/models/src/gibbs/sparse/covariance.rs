@@ -9,7 +9,7 @@ use faer::{Accum, Par};
 use fearless_simd::prelude::*;
 use gaussnet_core::Matrix;
 
-use super::vectors::{add_columns, add_scaled, load, padded, vectors, vectors_mut};
+use crate::gibbs::vectors::{add_columns, add_scaled, load, padded, vectors, vectors_mut};
 
 /// Up to this many variables, Σ stays in the nearest cache and each change is applied at once.
 const SMALL: usize = 48;

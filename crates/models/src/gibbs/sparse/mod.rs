@@ -1,6 +1,6 @@
 //! A sampler for a precision matrix whose absent edges are exact zeros.
 //!
-//! A sweep draws the prior's ν and c, and then for each variable j in turn:
+//! A sweep draws the prior's ν and edge probabilities, and then for each variable j in turn:
 //!
 //! 1. Its [`neighbours`] are drawn with its whole column integrated out: each edge in turn, and
 //!    then swaps of a neighbour for another variable.
@@ -14,21 +14,20 @@ mod neighbours;
 mod prior;
 mod reconnect;
 mod start;
-mod vectors;
 
 use fearless_simd::{Level, Simd};
 use gaussnet_core::linalg::inverse;
 use gaussnet_core::simd::Noise;
 use gaussnet_core::{Matrix, Result, Rng, Scatter, Seed, pairs, vectorized};
-pub use prior::SparsePrior;
+pub use prior::{EdgePrior, SparsePrior};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 pub(super) use start::random_forest;
 
 use super::State;
+use super::vectors::padded;
 use covariance::Covariance;
 use neighbours::Neighbours;
-use vectors::padded;
 
 /// A column tries one swap for this many neighbours.
 const NEIGHBOURS_PER_SWAP: usize = 4;
@@ -40,11 +39,11 @@ pub struct SparseKernel {
     /// Each variable's neighbours, with their entries of Ω.
     links: Vec<Vec<(usize, f64)>>,
     diagonal: Vec<f64>,
-    /// The present values of the prior's ν and c.
+    /// The present values of the prior's ν and edge probabilities.
     slab: f64,
-    evenness: f64,
-    /// The square of each variable's [`SparsePrior::appeal`].
-    appeal: Vec<f32>,
+    edge_prior: EdgePrior,
+    /// Each variable's [`EdgePrior::odds`].
+    odds: Vec<f32>,
     edges: usize,
     covariance: Covariance,
     inclusion: Vec<f32>,
@@ -75,9 +74,9 @@ impl SparseKernel {
             prior,
             links: vec![Vec::new(); p],
             diagonal: (0..p).map(|j| start[(j, j)]).collect(),
-            appeal: vec![1.0; padded(p)],
+            odds: vec![1.0; padded(p)],
             slab: prior.slabs[0],
-            evenness: prior.evenness[0],
+            edge_prior: EdgePrior::new(&prior, p),
             edges: 0,
             covariance: Covariance::new(&inverse(start)?),
             inclusion: vec![0.0; p * padded(p)],
@@ -100,6 +99,12 @@ impl SparseKernel {
         Ok(kernel)
     }
 
+    /// Starts from these edge probabilities.
+    #[must_use]
+    pub fn with_edge_prior(self, edge_prior: EdgePrior) -> Self {
+        Self { edge_prior, ..self }
+    }
+
     /// Visits every variable once.
     pub fn sweep(&mut self, data: &Scatter) {
         self.begin(data);
@@ -117,7 +122,7 @@ impl SparseKernel {
         });
     }
 
-    /// Draws ν and c.
+    /// Draws ν and the edge probabilities.
     fn begin(&mut self, data: &Scatter) {
         let squares = self.links.iter().flatten().map(|link| link.1 * link.1).sum::<f64>() / 2.0;
         let weight =
@@ -125,11 +130,8 @@ impl SparseKernel {
         let chosen = choose(&mut self.rng, self.prior.slabs.map(weight).into_iter());
         (self.slab, self.n) = (self.prior.slabs[chosen], data.n as f64);
 
-        let mut counts = vec![0; self.p()];
-        self.links.iter().for_each(|links| counts[links.len()] += 1);
-        let weights = self.prior.evenness.map(|c| SparsePrior::log_urn(&counts, c));
-        self.evenness = self.prior.evenness[choose(&mut self.rng, weights.into_iter())];
-        (0..self.p()).for_each(|j| self.set_appeal(j));
+        self.edge_prior.draw(|j| self.links[j].iter().map(|link| link.0), &mut self.rng);
+        (0..self.p()).for_each(|j| self.odds[j] = self.edge_prior.odds(j) as f32);
     }
 
     #[inline(always)]
@@ -145,21 +147,9 @@ impl SparseKernel {
         let (m, column, sigma) = (&mut self.covariance, &mut self.neighbours, &mut self.work[0]);
         m.column(simd, j, sigma);
         m.change(simd, -1.0 / sigma[j], sigma);
-        column.open(
-            simd,
-            (j, &self.members),
-            m,
-            (s, scatter.col_as_slice(j)),
-            (slab, &self.appeal),
-        );
-        let prior = |count| {
-            libm::logf(
-                (self.prior.odds(p, self.edges + count, self.evenness)
-                    * self.prior.appeal(count, self.evenness)) as f32,
-            )
-        };
+        column.open(simd, (j, &self.members), m, (s, scatter.col_as_slice(j)), (slab, &self.odds));
         let inclusion = &mut self.inclusion[j * padded(p)..][..padded(p)];
-        column.scan(simd, m, prior, self.noise.logistics(simd, padded(p)), inclusion);
+        column.scan(simd, m, self.noise.logistics(simd, padded(p)), inclusion);
         for _ in 0..column.members.len().div_ceil(NEIGHBOURS_PER_SWAP) {
             column.swap(simd, m, &mut self.rng);
         }
@@ -180,14 +170,9 @@ impl SparseKernel {
         scatter[(j, j)] + 2.0 * self.prior.diagonal_rate
     }
 
-    fn set_appeal(&mut self, j: usize) {
-        self.appeal[j] = self.prior.appeal(self.links[j].len(), self.evenness).powi(2) as f32;
-    }
-
     fn link(&mut self, i: usize, j: usize, entry: f64) {
         for (own, other) in [(i, j), (j, i)] {
             self.links[own].push((other, entry));
-            self.set_appeal(own);
         }
         self.edges += 1;
     }
@@ -196,7 +181,6 @@ impl SparseKernel {
         for (own, other) in [(i, j), (j, i)] {
             let place = self.links[own].iter().rposition(|link| link.0 == other);
             self.links[own].swap_remove(place.expect("the pair is an edge"));
-            self.set_appeal(own);
         }
         self.edges -= 1;
     }

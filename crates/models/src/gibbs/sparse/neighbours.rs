@@ -18,7 +18,9 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::covariance::Covariance;
-use super::vectors::{LANES, add_columns, add_scaled, load, padded, rounded, vectors, vectors_mut};
+use crate::gibbs::vectors::{
+    LANES, add_columns, add_scaled, draw_rival, load, padded, rounded, vectors, vectors_mut,
+};
 
 /// What a variable is to the column, as a number that vectors can test.
 const OUTSIDE: f32 = 1.0;
@@ -38,7 +40,7 @@ pub struct Neighbours {
     coefficients: Vec<f64>,
     /// For every variable. A member's v and r are as if it were left out.
     role: Vec<f32>,
-    /// μ times the square of the variable's share in the prior odds.
+    /// μ times the square of the edge's prior odds.
     appeal: Vec<f32>,
     v: Vec<f64>,
     r: Vec<f64>,
@@ -71,7 +73,8 @@ impl Neighbours {
         }
     }
 
-    /// Starts column `j` with these members. `slab` is the slab's precision.
+    /// Starts column `j` with these members. `slab` is the slab's precision, and `odds` are each
+    /// variable's [prior odds](super::EdgePrior::odds).
     #[inline(always)]
     pub fn open<S: Simd>(
         &mut self,
@@ -79,10 +82,13 @@ impl Neighbours {
         (j, members): (usize, &[usize]),
         m: &mut Covariance,
         (s, scatter): (f64, &[f64]),
-        (slab, appeal): (f64, &[f32]),
+        (slab, odds): (f64, &[f32]),
     ) {
         let (p, inverse, mu) = (scatter.len(), 1.0 / s, slab / s);
-        self.appeal.iter_mut().zip(appeal).for_each(|(out, x)| *out = x * mu as f32);
+        self.appeal
+            .iter_mut()
+            .zip(odds)
+            .for_each(|(out, x)| *out = x.max(odds[j]).powi(2) * mu as f32);
         self.v.iter_mut().zip(m.diagonal()).for_each(|(v, x)| *v = x + mu);
         self.r.iter_mut().zip(scatter).for_each(|(r, x)| *r = x * inverse);
         self.role[..p].fill(OUTSIDE);
@@ -105,19 +111,15 @@ impl Neighbours {
         }
     }
 
-    /// Draws each edge in turn, and writes the probability that it had. `prior` gives the log odds
-    /// of one more edge for a number of neighbours.
+    /// Draws each edge in turn, and writes the probability that it had.
     #[inline(always)]
     pub fn scan<S: Simd>(
         &mut self,
         simd: S,
         m: &mut Covariance,
-        prior: impl Fn(usize) -> f32,
         logistics: &[f32],
         inclusion: &mut [f32],
     ) {
-        let priors = |count: usize| [prior(count), prior(count.saturating_sub(1))];
-        let mut prior = priors(self.members.len());
         let lanes = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
         for (b, (out, noise)) in
             vectors_mut(inclusion).iter_mut().zip(vectors(logistics)).enumerate()
@@ -126,8 +128,7 @@ impl Neighbours {
             loop {
                 let role = f32x8::load_array_ref(simd, &vectors(&self.role)[b]);
                 let (v, r) = (load(simd, &vectors(&self.v)[b]), load(simd, &vectors(&self.r)[b]));
-                let [outside, inside] = prior.map(|odds| f32x8::splat(simd, odds));
-                let odds = self.log_factors(b, v, r) + role.simd_gt(0.0).select(outside, inside);
+                let odds = self.log_factors(b, v, r);
                 let ahead = lanes.simd_ge(first as f32);
                 let probability = role.abs() / (exp(-odds) + 1.0);
                 ahead.select(probability, f32x8::load_array_ref(simd, out)).store_array(out);
@@ -138,7 +139,6 @@ impl Neighbours {
                 }
                 first = flips.trailing_zeros() as usize + 1;
                 self.flip(simd, m, LANES * b + first - 1);
-                prior = priors(self.members.len());
             }
         }
         self.passes += 8;
@@ -159,7 +159,6 @@ impl Neighbours {
         let (leaving, [variance, coefficient]) = (self.members[slot], self.project(simd, slot));
         (self.role[leaving], self.combined[leaving]) = (OUTSIDE, 0.0);
         let none = f32x8::splat(simd, f32::NEG_INFINITY);
-        let mut largest = none;
         for b in 0..self.v.len() / LANES {
             let t = load(simd, &vectors(&self.combined)[b]);
             let v = (t * variance).mul_add(t, load(simd, &vectors(&self.v)[b]));
@@ -167,27 +166,10 @@ impl Neighbours {
             let outside = f32x8::load_array_ref(simd, &vectors(&self.role)[b]).simd_gt(0.0);
             let odds = outside.select(self.log_factors(b, v, r), none);
             odds.store_array(&mut vectors_mut(&mut self.odds)[b]);
-            largest = largest.max(odds);
         }
         self.role[leaving] = NEIGHBOUR;
         self.passes += 8;
-        let (largest, mut total) = (largest.reduce_max(), f32x8::splat(simd, 0.0));
-        for odds in vectors_mut(&mut self.odds) {
-            let relative = f32x8::load_array_ref(simd, odds) - largest;
-            let weight = relative.simd_gt(-60.0).select(exp(relative), f32x8::splat(simd, 0.0));
-            weight.store_array(odds);
-            total += weight;
-        }
-        let mut rest = rng.random::<f32>() * total.reduce_sum() - self.odds[leaving];
-        if rest < 0.0 {
-            return;
-        }
-        self.odds[leaving] = 0.0;
-        let reached = |weight: &f32| {
-            rest -= weight;
-            rest < 0.0
-        };
-        if let Some(entering) = self.odds.iter().position(reached) {
+        if let Some(entering) = draw_rival(simd, &mut self.odds, leaving, rng) {
             for i in [leaving, entering] {
                 self.flip(simd, m, i);
             }

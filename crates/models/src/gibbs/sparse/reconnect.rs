@@ -65,7 +65,7 @@ impl Pair {
         sigma: [f64; 3],
         scatter: [f64; 3],
         slab: f64,
-        appeal: f64,
+        prior_odds: f64,
     ) -> Self {
         let deviations = (sigma[0] * sigma[1]).sqrt();
         let (rho0, cross) = (sigma[2] / deviations, scatter[2] / deviations);
@@ -73,7 +73,7 @@ impl Pair {
         let rest = 1.0 - rho0 * rho0;
         let constant = (n / 2.0 + 1.0) * libm::log(rest)
             + (trace / 2.0 - cross * rho0) / rest
-            + libm::log((2.0 - rest) * appeal / deviations);
+            + libm::log((2.0 - rest) * prior_odds / deviations);
         // One step towards the mode from the sample's correlation, as exp(2 atanh ρ).
         let (pull, below) = ((n + 4.0) * 2.0 * cross / trace, trace / 2.0 - cross);
         let odds = (pull + (pull * pull + below * (trace / 2.0 + cross)).sqrt()) / below;
@@ -146,9 +146,8 @@ impl SparseKernel {
                 let between = sigma[j] * a[i] + rho0 * deviations * b[i];
                 let block = [sigma[j], sigma[i] + 2.0 * shift * a[i] * b[i], between];
                 let data = [self.spread(j, scatter), self.spread(i, scatter), scatter[(i, j)]];
-                let appeal =
-                    self.prior.appeal(self.links[i].len() - usize::from(i == old), self.evenness);
-                pairs.push(Pair::new(i, self.n, block, data, self.slab.powi(-2), appeal));
+                let odds = f64::from(self.odds[i].max(self.odds[j]));
+                pairs.push(Pair::new(i, self.n, block, data, self.slab.powi(-2), odds));
             }
         }
         let current = *pairs.iter().find(|pair| pair.partner == old).expect("it is a partner");

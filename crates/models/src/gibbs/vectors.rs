@@ -2,7 +2,9 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x8};
-use gaussnet_core::Matrix;
+use gaussnet_core::simd::exp;
+use gaussnet_core::{Matrix, Rng};
+use rand::RngExt;
 
 /// Numbers in a vector.
 pub const LANES: usize = 8;
@@ -61,4 +63,33 @@ pub fn add_columns<S: Simd>(simd: S, sum: &mut [f64], matrix: &Matrix, weights: 
     for (r, &weight) in rest.iter().enumerate() {
         add_scaled(simd, sum, weight, matrix.col_as_slice(4 * fours.len() + r));
     }
+}
+
+/// Draws a place by its log odds, which are used up. `None` if it is the `present` one.
+#[inline(always)]
+pub fn draw_rival<S: Simd>(
+    simd: S,
+    odds: &mut [f32],
+    present: usize,
+    rng: &mut Rng,
+) -> Option<usize> {
+    let mut largest = f32x8::splat(simd, f32::NEG_INFINITY);
+    for odds in vectors(odds) {
+        largest = largest.max(f32x8::load_array_ref(simd, odds));
+    }
+    let (largest, mut total) = (largest.reduce_max(), f32x8::splat(simd, 0.0));
+    for odds in vectors_mut(odds) {
+        let relative = f32x8::load_array_ref(simd, odds) - largest;
+        let weight = relative.simd_gt(-60.0).select(exp(relative), f32x8::splat(simd, 0.0));
+        weight.store_array(odds);
+        total += weight;
+    }
+    let mut rest = rng.random::<f32>() * total.reduce_sum() - std::mem::take(&mut odds[present]);
+    if rest < 0.0 {
+        return None;
+    }
+    odds.iter().position(|weight| {
+        rest -= weight;
+        rest < 0.0
+    })
 }
