@@ -21,7 +21,7 @@ pub(super) fn temper(probabilities: &mut [f64], n: usize, p: usize) {
     let Some(&last) = called.iter().find(too_many) else { return };
     // The first edge that cannot be afforded falls just under one half.
     let factor = 0.999 * (1.0 - last) / last;
-    probabilities.iter_mut().for_each(|x| *x = factor * *x / (factor * *x + 1.0 - *x));
+    probabilities.iter_mut().for_each(|x| *x = factor * *x / (factor * *x + (1.0 - *x)));
 }
 
 #[cfg(test)]

@@ -166,8 +166,8 @@ impl Settings {
 
     /// Fails unless the chains fit in memory when each holds this many networks.
     pub(crate) fn check_memory(&self, p: usize, networks: usize, sparse: bool) -> Result<()> {
-        // Σ or the regressions, the inclusion probabilities, and the sums of those and of Ω. The papers' kernel also
-        // holds Ω, S, and draws for intervals.
+        // Σ or the regressions, the inclusion probabilities, and the sums of those and of Ω. The
+        // papers' kernel also holds Ω, S, and draws for intervals.
         let cells = (p * p.next_multiple_of(8)) as f64;
         let (bytes, chains) = match sparse {
             true => (36.0 * cells, self.sparse_chain_count(p)),

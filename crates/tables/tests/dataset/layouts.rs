@@ -157,7 +157,7 @@ fn an_array_is_refused_but_a_subset_of_it_is_read() {
     let clean = load(csv(&columns(&table, &[0, 3000, 4000])), &Options::default()).unwrap();
     let tall = transposed(&table);
     for bytes in [csv(&table).into_bytes(), gzip(&csv(&tall)), parquet(&tall)] {
-        assert_refused(&bytes, &Options::default(), &["2000", "--variables @FILE"]);
+        assert_refused(&bytes, &Options::default(), &["4000", "--variables @FILE"]);
         assert_same(&load(&bytes, &subset).unwrap(), &clean);
     }
 }
