@@ -4,7 +4,7 @@ use gaussnet_core::linalg::rescaled;
 use gaussnet_core::neighbours::{Correlations, Neighbours};
 use gaussnet_core::{Matrix, Result, Scatter, Seed};
 
-use super::sparse::random_forest;
+use super::sparse::{find_hubs, random_forest};
 use super::tuning::standardising;
 use super::{Kernel, PseudoKernel, Sampler, Settings, SparseKernel, SparsePrior, State, Tuned};
 
@@ -105,7 +105,9 @@ impl Sparse {
     pub fn new(settings: &Settings, data: &Scatter, means: usize) -> Result<Self> {
         let (prior, scale) = (settings.sparse_prior(), standardising(data)?);
         let mut model = Self { prior, scale, means, hubs: Vec::new(), collinear: 0 };
-        let group = [Correlations::of(&model.prepared(data))];
+        let prepared = model.prepared(data);
+        model.prior.hubs = find_hubs(&prepared);
+        let group = [Correlations::of(&prepared)];
         let regressions = Neighbours::clear(&group).regressions(&group[0])?;
         let mut followers = vec![0; regressions.len()];
         regressions
@@ -146,8 +148,8 @@ impl Model for Sparse {
     }
 
     fn start(&self, prepared: &Scatter, _: usize, seed: Seed) -> Result<SparseKernel> {
-        let start = random_forest(prepared, &mut seed.child("start").rng());
-        SparseKernel::new(self.prior, &start, &prepared.matrix, seed)
+        let start = random_forest(prepared, &self.prior.hubs, &mut seed.child("start").rng());
+        SparseKernel::new(&self.prior, &start, &prepared.matrix, seed)
     }
 
     fn sweep(kernel: &mut SparseKernel, prepared: &Scatter, _: bool) -> Result<()> {
@@ -168,11 +170,11 @@ impl Model for Sparse {
 pub(super) struct Pseudo(Sparse);
 
 impl Pseudo {
-    /// The prior is sparser. In a dense network, edges that are too weak to call and hubs that come
-    /// and go would otherwise take most of the time.
-    pub fn new(model: Sparse) -> Self {
-        let prior = SparsePrior { most_degree: 3.0, hub_rates: &[0.5, 0.75, 0.95], ..model.prior };
-        Self(Sparse { prior, ..model })
+    /// The prior is sparser. In a dense network, edges that are too weak to call would otherwise
+    /// take most of the time.
+    pub fn new(mut model: Sparse) -> Self {
+        model.prior.most_degree = 3.0;
+        Self(model)
     }
 }
 
@@ -190,7 +192,7 @@ impl Model for Pseudo {
     }
 
     fn start(&self, prepared: &Scatter, _: usize, seed: Seed) -> Result<PseudoKernel> {
-        let start = random_forest(prepared, &mut seed.child("start").rng());
+        let start = random_forest(prepared, &self.0.prior.hubs, &mut seed.child("start").rng());
         Ok(PseudoKernel::new(&self.0.prior, &start, prepared, seed))
     }
 

@@ -9,30 +9,27 @@ use rand_distr::Exp1;
 use crate::joint::{LIMIT, largest_z, statistics};
 use crate::{normal, simulate};
 
-const PRIOR: SparsePrior = SparsePrior {
-    slabs: [0.4, 0.5, 0.7, 0.9, 1.2, 1.5],
-    diagonal_rate: 0.4,
-    most_degree: 7.0,
-    hub_rates: &[0.5, 0.9],
-    hubs: 0.6,
-    pi: None,
-};
+fn prior() -> SparsePrior {
+    let slabs = [0.4, 0.5, 0.7, 0.9, 1.2, 1.5];
+    SparsePrior { slabs, diagonal_rate: 0.4, hubs: vec![0, 2], ..SparsePrior::default() }
+}
+
 const ROWS: usize = 6;
 
 /// A precision matrix from the prior, by rejection, with its edge probabilities.
 fn from_prior(p: usize, rng: &mut Rng) -> (Matrix, EdgePrior) {
-    let mut edges = EdgePrior::new(&PRIOR, p);
-    let hub = PRIOR.hubs / p as f64;
+    let prior = prior();
+    let mut edges = EdgePrior::new(&prior, p);
     loop {
-        edges.rates[0] = edges.ceiling * rng.random::<f64>();
-        for level in &mut edges.levels {
-            let is_hub = rng.random_bool(2.0 * hub / (1.0 + 2.0 * hub));
-            *level = if is_hub { rng.random_range(1..=2) } else { 0 };
+        edges.rates = edges.ranges.iter().map(|ends| rng.random_range(ends[0]..ends[1])).collect();
+        let excess: f64 = edges.rates[1..].iter().map(|rate| rate - edges.ranges[1][0]).sum();
+        if !rng.random_bool((-10.0 * excess).exp()) {
+            continue;
         }
-        let (mut omega, slab) = (Matrix::zeros(p, p), PRIOR.slabs[rng.random_range(0..6)]);
-        (0..p).for_each(|j| omega[(j, j)] = rng.sample::<f64, _>(Exp1) / PRIOR.diagonal_rate);
+        let (mut omega, slab) = (Matrix::zeros(p, p), prior.slabs[rng.random_range(0..6)]);
+        (0..p).for_each(|j| omega[(j, j)] = rng.sample::<f64, _>(Exp1) / prior.diagonal_rate);
         for (i, j) in pairs(p) {
-            if rng.random_bool(edges.rates[edges.levels[i].max(edges.levels[j])]) {
+            if rng.random_bool(edges.rates[edges.places[i]].max(edges.rates[edges.places[j]])) {
                 omega[(i, j)] = slab * normal(rng);
                 omega[(j, i)] = omega[(i, j)];
             }
@@ -52,14 +49,19 @@ fn summary(omega: Matrix) -> Vec<f64> {
     values
 }
 
-/// Tests `moves` of a kernel that believes in `prior` and in `rows` rows.
-fn test(p: usize, prior: SparsePrior, rows: usize, moves: fn(&mut SparseKernel, &Scatter)) -> f64 {
+/// Tests `moves` of a kernel that has the `believed` prior, and believes in `rows` rows.
+fn test(
+    p: usize,
+    believed: &SparsePrior,
+    rows: usize,
+    moves: fn(&mut SparseKernel, &Scatter),
+) -> f64 {
     largest_z(6_000, |seed| {
         let rng = &mut seed.child("truth").rng();
         let (start, edges) = from_prior(p, rng);
         // Every variable is a partner of every other.
-        let mut kernel = SparseKernel::new(prior, &start, &Matrix::ones(p, p), seed).unwrap();
-        if (prior.pi, prior.hubs) == (PRIOR.pi, PRIOR.hubs) {
+        let mut kernel = SparseKernel::new(believed, &start, &Matrix::ones(p, p), seed).unwrap();
+        if believed.pi.is_none() && believed.hubs == prior().hubs {
             kernel = kernel.with_edge_prior(edges);
         }
         for _ in 0..8 {
@@ -73,29 +75,33 @@ fn test(p: usize, prior: SparsePrior, rows: usize, moves: fn(&mut SparseKernel, 
 #[test]
 fn sweeps_keep_the_joint_distribution() {
     for p in [3, 6] {
-        let z = test(p, PRIOR, ROWS, SparseKernel::sweep);
+        let z = test(p, &prior(), ROWS, SparseKernel::sweep);
         assert!(z < LIMIT, "p = {p}: z = {z}");
     }
 }
 
 #[test]
 fn reconnections_alone_keep_the_joint_distribution() {
-    let z = test(5, PRIOR, ROWS, SparseKernel::reconnect_all);
+    let z = test(5, &prior(), ROWS, SparseKernel::reconnect_all);
     assert!(z < LIMIT, "z = {z}");
-    assert!(test(5, PRIOR, ROWS - 1, SparseKernel::reconnect_all) > LIMIT);
+    assert!(test(5, &prior(), ROWS - 1, SparseKernel::reconnect_all) > LIMIT);
 }
 
 #[test]
 fn planted_bugs_are_caught() {
-    let variances = PRIOR.slabs.map(|slab| slab * slab);
-    for (bug, prior, rows) in [
-        ("n − 1 for n in the gamma shape", PRIOR, ROWS - 1),
-        ("r for 2r in s", SparsePrior { diagonal_rate: 0.2, ..PRIOR }, ROWS),
-        ("odds that ignore the graph", SparsePrior { pi: Some(0.3), ..PRIOR }, ROWS),
-        ("hubs that cost too little", SparsePrior { hubs: 3.0, ..PRIOR }, ROWS),
-        ("the slab's variance for its deviation", SparsePrior { slabs: variances, ..PRIOR }, ROWS),
+    let variances = prior().slabs.map(|slab| slab * slab);
+    for (bug, believed, rows) in [
+        ("n − 1 for n in the gamma shape", prior(), ROWS - 1),
+        ("r for 2r in s", SparsePrior { diagonal_rate: 0.2, ..prior() }, ROWS),
+        ("odds that ignore the graph", SparsePrior { pi: Some(0.3), ..prior() }, ROWS),
+        ("a hub that is forgotten", SparsePrior { hubs: vec![2], ..prior() }, ROWS),
+        (
+            "the slab's variance for its deviation",
+            SparsePrior { slabs: variances, ..prior() },
+            ROWS,
+        ),
     ] {
-        let z = test(5, prior, rows, SparseKernel::sweep);
+        let z = test(5, &believed, rows, SparseKernel::sweep);
         assert!(z > LIMIT, "{bug}: z = {z}");
     }
 }

@@ -10,6 +10,7 @@
 //! Each column's zeros are set afresh, so rounding errors in Σ do not build up.
 
 mod covariance;
+mod hubs;
 mod neighbours;
 mod prior;
 mod reconnect;
@@ -19,6 +20,7 @@ use fearless_simd::{Level, Simd};
 use gaussnet_core::linalg::inverse;
 use gaussnet_core::simd::Noise;
 use gaussnet_core::{Matrix, Result, Rng, Scatter, Seed, pairs, vectorized};
+pub(super) use hubs::find_hubs;
 pub use prior::{EdgePrior, SparsePrior};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -66,17 +68,17 @@ pub struct SparseKernel {
 impl SparseKernel {
     /// A chain at the positive definite `start`, whose zeros are its absent edges. The correlations
     /// in `scatter` decide only which moves are tried.
-    pub fn new(prior: SparsePrior, start: &Matrix, scatter: &Matrix, seed: Seed) -> Result<Self> {
+    pub fn new(prior: &SparsePrior, start: &Matrix, scatter: &Matrix, seed: Seed) -> Result<Self> {
         let (p, mut rng) = (start.nrows(), seed.child("choices").rng());
         let mut order: Vec<usize> = (0..p).collect();
         order.shuffle(&mut rng);
         let mut kernel = Self {
-            prior,
+            prior: prior.clone(),
             links: vec![Vec::new(); p],
             diagonal: (0..p).map(|j| start[(j, j)]).collect(),
             odds: vec![1.0; padded(p)],
             slab: prior.slabs[0],
-            edge_prior: EdgePrior::new(&prior, p),
+            edge_prior: EdgePrior::new(prior, p),
             edges: 0,
             covariance: Covariance::new(&inverse(start)?),
             inclusion: vec![0.0; p * padded(p)],
@@ -243,9 +245,9 @@ mod tests {
             data.col_mut(j).iter_mut().zip(parent.iter()).for_each(|(x, y)| *x = 0.5 * *x + y);
         }
         let data = Scatter::of(&data);
-        let start = random_forest(&data, rng);
+        let start = random_forest(&data, &[], rng);
         let prior = SparsePrior { slabs: [10.0; 6], ..SparsePrior::default() };
-        let mut kernel = SparseKernel::new(prior, &start, &data.matrix, Seed::new(2)).unwrap();
+        let mut kernel = SparseKernel::new(&prior, &start, &data.matrix, Seed::new(2)).unwrap();
         (0..30).for_each(|_| kernel.sweep(&data));
         assert!(kernel.links[0].len() > 20 && kernel.candidates > 0);
         let (expected, mut column) = (inverse(&kernel.precision()).unwrap(), vec![0.0; padded(p)]);
