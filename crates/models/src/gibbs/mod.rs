@@ -44,3 +44,4 @@ use thinned::Thinned;
 use trace::Trace;
 pub(crate) use tuning::Tuned;
 pub(crate) use units::Units;
+pub use vectors::Real;

@@ -1,11 +1,14 @@
 //! The models of one network, each with its kernel, as a chain uses them.
 
+use std::marker::PhantomData;
+
 use gaussnet_core::linalg::rescaled;
 use gaussnet_core::neighbours::{Correlations, Neighbours};
 use gaussnet_core::{Matrix, Result, Scatter, Seed};
 
 use super::sparse::{find_hubs, random_forest};
 use super::tuning::standardising;
+use super::vectors::Real;
 use super::{Kernel, PseudoKernel, Sampler, Settings, SparseKernel, SparsePrior, State, Tuned};
 
 /// Each sum of squares is raised by this share of one subject's. That bounds the
@@ -23,6 +26,10 @@ const HUB: (usize, f64, f64) = (4, 8.0, 0.1);
 pub(super) const EXACT_UP_TO: usize = 100;
 const PSEUDO_ABOVE: usize = 1_200;
 const COLLINEAR: f64 = 0.75;
+
+/// In single precision, Σ stays about 10⁻⁷·√n·max Σ_jj·‖Σ‖ standard errors from Ω⁻¹, over all its
+/// entries together. So it is used while that product is below this.
+const SINGLE_UP_TO: f64 = 1e6;
 
 /// A prior that is ready for one network's data.
 pub(super) trait Model: Sync {
@@ -129,16 +136,11 @@ impl Sparse {
         let p = self.scale.len();
         p > PSEUDO_ABOVE || p > EXACT_UP_TO && 2 * self.collinear > p
     }
-}
 
-impl Model for Sparse {
-    type Sampler = SparseKernel;
-
-    // A weak edge's draws are mostly exact zeros, so their quantiles would not cover it.
-    const HAS_INTERVALS: bool = false;
-
-    fn scale(&self) -> &[f64] {
-        &self.scale
+    /// Whether single precision would be too coarse for Σ.
+    pub fn needs_double(&self, data: &Scatter) -> bool {
+        let Scatter { n, matrix } = self.prepared(data);
+        matrix.norm_max() * matrix.norm_l2() > SINGLE_UP_TO * n as f64 * (n as f64).sqrt()
     }
 
     fn prepared(&self, data: &Scatter) -> Scatter {
@@ -147,21 +149,42 @@ impl Model for Sparse {
         Scatter { n: data.n.saturating_sub(self.means).max(1), matrix }
     }
 
-    fn start(&self, prepared: &Scatter, _: usize, seed: Seed) -> Result<SparseKernel> {
-        let start = random_forest(prepared, &self.prior.hubs, &mut seed.child("start").rng());
-        SparseKernel::new(&self.prior, &start, &prepared.matrix, seed)
+    fn start(&self, prepared: &Scatter, seed: Seed) -> Matrix {
+        random_forest(prepared, &self.prior.hubs, &mut seed.child("start").rng())
+    }
+}
+
+/// The default prior under the exact likelihood, with Σ in the precision `T`.
+pub(super) struct Exact<T>(pub Sparse, pub PhantomData<T>);
+
+impl<T: Real> Model for Exact<T> {
+    type Sampler = SparseKernel<T>;
+
+    // A weak edge's draws are mostly exact zeros, so their quantiles would not cover it.
+    const HAS_INTERVALS: bool = false;
+
+    fn scale(&self) -> &[f64] {
+        &self.0.scale
     }
 
-    fn sweep(kernel: &mut SparseKernel, prepared: &Scatter, _: bool) -> Result<()> {
+    fn prepared(&self, data: &Scatter) -> Scatter {
+        self.0.prepared(data)
+    }
+
+    fn start(&self, prepared: &Scatter, _: usize, seed: Seed) -> Result<Self::Sampler> {
+        SparseKernel::new(&self.0.prior, &self.0.start(prepared, seed), &prepared.matrix, seed)
+    }
+
+    fn sweep(kernel: &mut Self::Sampler, prepared: &Scatter, _: bool) -> Result<()> {
         kernel.sweep(prepared);
         Ok(())
     }
 
-    fn state(kernel: &SparseKernel) -> &impl State {
+    fn state(kernel: &Self::Sampler) -> &impl State {
         kernel
     }
 
-    fn seconds(kernel: &SparseKernel) -> Option<f64> {
+    fn seconds(kernel: &Self::Sampler) -> Option<f64> {
         kernel.sweep_seconds()
     }
 }
@@ -184,7 +207,7 @@ impl Model for Pseudo {
     const HAS_INTERVALS: bool = false;
 
     fn scale(&self) -> &[f64] {
-        self.0.scale()
+        &self.0.scale
     }
 
     fn prepared(&self, data: &Scatter) -> Scatter {
@@ -192,8 +215,7 @@ impl Model for Pseudo {
     }
 
     fn start(&self, prepared: &Scatter, _: usize, seed: Seed) -> Result<PseudoKernel> {
-        let start = random_forest(prepared, &self.0.prior.hubs, &mut seed.child("start").rng());
-        Ok(PseudoKernel::new(&self.0.prior, &start, prepared, seed))
+        Ok(PseudoKernel::new(&self.0.prior, &self.0.start(prepared, seed), prepared, seed))
     }
 
     fn observe(kernel: &mut PseudoKernel, prepared: &Scatter) {
@@ -215,5 +237,45 @@ impl Model for Pseudo {
 
     fn seconds(kernel: &PseudoKernel) -> Option<f64> {
         kernel.sweep_seconds()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+    use rand_distr::StandardNormal;
+
+    use super::*;
+
+    /// How many standard errors Σ is from Ω⁻¹ after many sweeps, over all its entries together.
+    fn drift<T: Real>(model: Sparse, data: &Scatter) -> f64 {
+        let (data, model) = (model.prepared(data), Exact(model, PhantomData::<T>));
+        let mut kernel = model.start(&data, 0, Seed::new(2)).unwrap();
+        (0..1_000).for_each(|_| kernel.sweep(&data));
+        let error =
+            kernel.precision() * kernel.covariance() - Matrix::identity(kernel.p(), kernel.p());
+        ((&error * &error).diagonal().column_vector().sum().abs() * data.n as f64 / 2.0).sqrt()
+    }
+
+    /// Stars and chains, from weak to almost collinear.
+    #[test]
+    fn the_covariance_stays_the_inverse_of_the_precision_in_the_precision_that_is_chosen() {
+        let (rng, mut singles) = (&mut Seed::new(1).rng(), 0);
+        let cases = [0.5, 0.8, 0.9, 0.95, 0.995_f64].map(|rho| [(rho, true), (rho, false)]);
+        for &(rho, star) in cases.as_flattened() {
+            let mut x = Matrix::from_fn(500, 41, |_, _| rng.sample(StandardNormal));
+            for (i, j) in (1..41).flat_map(|j| (0..500).map(move |i| (i, j))) {
+                let parent = x[(i, if star { 0 } else { j - 1 })];
+                x[(i, j)] = rho * parent + (1.0 - rho * rho).sqrt() * x[(i, j)];
+            }
+            let data = Scatter::of(&x);
+            let model = Sparse::new(&Settings::default(), &data, 0).unwrap();
+            let single = !model.needs_double(&data);
+            let drift =
+                if single { drift::<f32>(model, &data) } else { drift::<f64>(model, &data) };
+            assert!(drift < if single { 0.2 } else { 1e-4 }, "{rho}, {star}: {drift}");
+            singles += usize::from(single);
+        }
+        assert!((4..=8).contains(&singles), "{singles}");
     }
 }

@@ -1,6 +1,7 @@
 //! Networks that are fitted one by one, each to its own data.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 
 use gaussnet_core::linalg::{cholesky, log_det, rescaled, trace_of_product};
 use gaussnet_core::transform::Transform;
@@ -9,7 +10,7 @@ use gaussnet_core::{
 };
 use rayon::prelude::*;
 
-use super::model::{Model, Pseudo, Sparse};
+use super::model::{Exact, Model, Pseudo, Sparse};
 use super::{
     Chain, Driver, Likelihood, Observed, Posterior, Settings, State, Tally, Tuned, estimate,
 };
@@ -169,7 +170,10 @@ pub(crate) fn fit_networks(
             posterior.network.precision.iter_mut().for_each(make_definite);
             Ok(((posterior, scores), None))
         }
-        Some(model) => Ok((task.fit(&model)?, None)),
+        Some(model) if model.needs_double(&task.data) => {
+            Ok((task.fit(&Exact(model, PhantomData::<f64>))?, None))
+        }
+        Some(model) => Ok((task.fit(&Exact(model, PhantomData::<f32>))?, None)),
         None => {
             // The stream's name is part of every stored result of a tuned spike.
             let tuned = Tuned::new(settings, &task.data, task.seed.child("pilot"))?;

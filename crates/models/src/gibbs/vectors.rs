@@ -1,9 +1,9 @@
 //! Arithmetic on columns that are padded to whole vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f64x8};
+use fearless_simd::{SimdFloatElement, f32x8, f64x8};
+use gaussnet_core::Rng;
 use gaussnet_core::simd::exp;
-use gaussnet_core::{Matrix, Rng};
 use rand::RngExt;
 
 /// Numbers in a vector.
@@ -24,16 +24,50 @@ pub fn vectors_mut<T>(column: &mut [T]) -> &mut [[T; LANES]] {
     column.as_chunks_mut().0
 }
 
-#[inline(always)]
-pub fn load<S: Simd>(simd: S, values: &[f64; LANES]) -> f64x8<S> {
-    f64x8::load_array_ref(simd, values)
+/// `f32` or `f64`.
+pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
+    /// Eight of them.
+    type Vector<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; LANES]>;
+
+    /// The nearest one.
+    fn of(x: f64) -> Self;
+
+    /// A vector in single precision.
+    fn single<S: Simd>(vector: Self::Vector<S>) -> f32x8<S>;
 }
 
-/// A vector rounded to single precision.
+impl Real for f32 {
+    type Vector<S: Simd> = f32x8<S>;
+
+    #[inline(always)]
+    fn of(x: f64) -> Self {
+        x as f32
+    }
+
+    #[inline(always)]
+    fn single<S: Simd>(vector: f32x8<S>) -> f32x8<S> {
+        vector
+    }
+}
+
+impl Real for f64 {
+    type Vector<S: Simd> = f64x8<S>;
+
+    #[inline(always)]
+    fn of(x: f64) -> Self {
+        x
+    }
+
+    #[inline(always)]
+    fn single<S: Simd>(vector: f64x8<S>) -> f32x8<S> {
+        let (low, high) = vector.split();
+        low.narrow(high)
+    }
+}
+
 #[inline(always)]
-pub fn rounded<S: Simd>(vector: f64x8<S>) -> f32x8<S> {
-    let (low, high) = vector.split();
-    low.narrow(high)
+pub fn load<S: Simd, T: Real>(simd: S, values: &[T; LANES]) -> T::Vector<S> {
+    T::Vector::load_array_ref(simd, values)
 }
 
 /// `sum` += `weight` · `column`.
@@ -44,25 +78,53 @@ pub fn add_scaled<S: Simd>(simd: S, sum: &mut [f64], weight: f64, column: &[f64]
     }
 }
 
-/// Adds the first columns of `matrix` to `sum`, each times its weight.
+/// Writes the sum of the numbered columns, each times its weight.
 #[inline(always)]
-pub fn add_columns<S: Simd>(simd: S, sum: &mut [f64], matrix: &Matrix, weights: &[f64]) {
-    let (fours, rest) = weights.as_chunks::<4>();
-    let count = sum.len() / LANES;
-    for (k, weights) in fours.iter().enumerate() {
-        let column = |r: usize| &vectors(matrix.col_as_slice(4 * k + r))[..count];
-        let columns = [column(0), column(1), column(2), column(3)];
-        for (b, sum) in vectors_mut(sum).iter_mut().enumerate() {
-            let mut total = load(simd, sum);
-            for r in 0..4 {
-                total = load(simd, &columns[r][b]).mul_add(weights[r], total);
+pub fn combine<'a, S: Simd, T: Real>(
+    simd: S,
+    sum: &mut [T],
+    weights: &[f64],
+    column: impl Fn(usize) -> &'a [T],
+) {
+    let (sum, zero) = (vectors_mut(sum), T::Vector::splat(simd, T::default()));
+    if weights.is_empty() {
+        sum.fill([T::default(); LANES]);
+    }
+    for first in (0..weights.len()).step_by(4) {
+        let term = |k: usize| {
+            let column = &vectors(column(k.min(weights.len() - 1)))[..sum.len()];
+            (column, T::of(weights.get(k).copied().unwrap_or(0.0)))
+        };
+        let terms = [term(first), term(first + 1), term(first + 2), term(first + 3)];
+        for b in 0..sum.len() {
+            let mut total = if first == 0 { zero } else { load(simd, &sum[b]) };
+            for (column, weight) in terms {
+                total = load(simd, &column[b]).mul_add(weight, total);
             }
-            total.store_array(sum);
+            total.store_array(&mut sum[b]);
         }
     }
-    for (r, &weight) in rest.iter().enumerate() {
-        add_scaled(simd, sum, weight, matrix.col_as_slice(4 * fours.len() + r));
-    }
+}
+
+/// Writes the probabilities of the edges with these log odds, from lane `first` on. Returns the first
+/// of those that the logistic `noise` flips, given `signs` of 1 for absent edges and −1 for present ones.
+#[inline(always)]
+pub fn next_flip<S: Simd>(
+    odds: f32x8<S>,
+    [signs, noise]: [&[f32; LANES]; 2],
+    first: usize,
+    out: &mut [f32; LANES],
+) -> Option<usize> {
+    let (simd, signs) = (odds.simd, load(odds.simd, signs));
+    let ahead = load(simd, &[0.0f32, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_ge(first as f32);
+    ahead.select(signs.abs() / (exp(-odds) + 1.0), load(simd, out)).store_array(out);
+    let flips = (((odds - load(simd, noise)) * signs).simd_gt(0.0) & ahead).to_bitmask();
+    (flips != 0).then(|| flips.trailing_zeros() as usize)
+}
+
+/// The swaps that a variable with so many neighbours tries.
+pub fn swaps(neighbours: usize) -> usize {
+    neighbours.div_ceil(4)
 }
 
 /// Draws a place by its log odds, which are used up. `None` if it is the `present` one.

@@ -2,7 +2,7 @@
 
 use gaussnet_core::linalg::cholesky;
 use gaussnet_core::{Matrix, Rng, Scatter, pairs};
-use gaussnet_models::gibbs::{EdgePrior, SparseKernel, SparsePrior, State};
+use gaussnet_models::gibbs::{EdgePrior, Real, SparseKernel, SparsePrior, State};
 use rand::RngExt;
 use rand_distr::Exp1;
 
@@ -50,11 +50,11 @@ fn summary(omega: Matrix) -> Vec<f64> {
 }
 
 /// Tests `moves` of a kernel that has the `believed` prior, and believes in `rows` rows.
-fn test(
+fn test<T: Real>(
     p: usize,
     believed: &SparsePrior,
     rows: usize,
-    moves: fn(&mut SparseKernel, &Scatter),
+    moves: fn(&mut SparseKernel<T>, &Scatter),
 ) -> f64 {
     largest_z(6_000, |seed| {
         let rng = &mut seed.child("truth").rng();
@@ -75,16 +75,17 @@ fn test(
 #[test]
 fn sweeps_keep_the_joint_distribution() {
     for p in [3, 6] {
-        let z = test(p, &prior(), ROWS, SparseKernel::sweep);
-        assert!(z < LIMIT, "p = {p}: z = {z}");
+        let single = test(p, &prior(), ROWS, SparseKernel::<f32>::sweep);
+        let double = test(p, &prior(), ROWS, SparseKernel::<f64>::sweep);
+        assert!(single < LIMIT && double < LIMIT, "p = {p}: z = {single}, {double}");
     }
 }
 
 #[test]
 fn reconnections_alone_keep_the_joint_distribution() {
-    let z = test(5, &prior(), ROWS, SparseKernel::reconnect_all);
+    let z = test(5, &prior(), ROWS, SparseKernel::<f64>::reconnect_all);
     assert!(z < LIMIT, "z = {z}");
-    assert!(test(5, &prior(), ROWS - 1, SparseKernel::reconnect_all) > LIMIT);
+    assert!(test(5, &prior(), ROWS - 1, SparseKernel::<f64>::reconnect_all) > LIMIT);
 }
 
 #[test]
@@ -101,7 +102,7 @@ fn planted_bugs_are_caught() {
             ROWS,
         ),
     ] {
-        let z = test(5, &believed, rows, SparseKernel::sweep);
+        let z = test(5, &believed, rows, SparseKernel::<f64>::sweep);
         assert!(z > LIMIT, "{bug}: z = {z}");
     }
 }

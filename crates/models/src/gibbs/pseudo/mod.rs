@@ -6,23 +6,21 @@
 
 mod regression;
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x8};
-use gaussnet_core::simd::{Noise, exp};
+use gaussnet_core::simd::Noise;
 use gaussnet_core::{Matrix, Rng, Scatter, Seed, vectorized};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
-use super::vectors::{LANES, draw_rival, padded, vectors, vectors_mut};
+use super::vectors::{LANES, draw_rival, load, next_flip, padded, swaps, vectors, vectors_mut};
 use super::{EdgePrior, SparsePrior, State};
 use crate::single::Single;
 use regression::{Regression, Shared};
 
 /// The slab's standard deviation.
 const SLAB: f64 = 0.3;
-/// A variable tries one swap for this many neighbours.
-const NEIGHBOURS_PER_SWAP: usize = 4;
 /// A regression is worked out afresh after this many sweeps.
 const REFRESH: usize = 32;
 
@@ -94,17 +92,18 @@ impl PseudoKernel {
 
     /// Visits every variable once.
     pub fn sweep(&mut self, data: &Scatter) {
-        self.prior.draw(|j| self.regressions[j].members.iter().copied(), &mut self.rng);
-        (0..self.p()).for_each(|j| self.log_odds[j] = libm::logf(self.prior.odds(j) as f32));
         vectorized!(Level::new(), simd => {
             for k in 0..self.p() {
                 let j = self.order[k];
+                if self.prior.is_due(k) {
+                    self.draw_prior();
+                }
                 if (k + self.sweeps).is_multiple_of(REFRESH) {
                     self.rebuild(simd, j, &data.matrix);
                 }
                 self.open(j);
                 self.scan(simd, j, &data.matrix);
-                for _ in 0..self.regressions[j].members.len().div_ceil(NEIGHBOURS_PER_SWAP) {
+                for _ in 0..swaps(self.regressions[j].members.len()) {
                     self.swap(simd, j, &data.matrix);
                 }
             }
@@ -114,6 +113,11 @@ impl PseudoKernel {
         });
         self.draw_entries();
         self.sweeps += 1;
+    }
+
+    fn draw_prior(&mut self) {
+        self.prior.draw(|j| self.regressions[j].members.iter().copied(), &mut self.rng);
+        (0..self.p()).for_each(|j| self.log_odds[j] = libm::logf(self.prior.odds(j) as f32));
     }
 
     /// Draws each entry about its two regressions' estimates, weighted by their precisions.
@@ -158,24 +162,16 @@ impl PseudoKernel {
     fn scan<S: Simd>(&mut self, simd: S, j: usize, scatter: &Matrix) {
         let length = self.rest.len();
         self.rivals.copy_from_slice(self.noise.logistics(simd, length));
-        let lanes = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
         for b in 0..length / LANES {
             let mut first = 0;
             loop {
-                let load = |column: &[f32]| f32x8::load_array_ref(simd, &vectors(column)[b]);
-                let odds = load(self.factors.col_as_slice(j)).mul_add(0.5, load(&self.rest));
+                let own = load(simd, &vectors(self.factors.col_as_slice(j))[b]);
+                let odds = own.mul_add(0.5, load(simd, &vectors(&self.rest)[b]));
                 let out = &mut vectors_mut(&mut self.inclusion)[j * length / LANES + b];
-                let ahead = lanes.simd_ge(first as f32);
-                ahead
-                    .select(1.0 / (exp(-odds) + 1.0), f32x8::load_array_ref(simd, out))
-                    .store_array(out);
-                let flips = ((odds - load(&self.rivals)) * load(&self.signs)).simd_gt(0.0);
-                let flips = (flips & ahead).to_bitmask();
-                if flips == 0 {
-                    break;
-                }
-                first = flips.trailing_zeros() as usize + 1;
-                self.flip(simd, j, &[LANES * b + first - 1], scatter);
+                let given = [&vectors(&self.signs)[b], &vectors(&self.rivals)[b]];
+                let Some(lane) = next_flip(odds, given, first, out) else { break };
+                self.flip(simd, j, &[LANES * b + lane], scatter);
+                first = lane + 1;
             }
         }
     }

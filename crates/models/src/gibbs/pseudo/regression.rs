@@ -14,7 +14,7 @@ use fearless_simd::prelude::*;
 use gaussnet_core::simd::ln;
 use gaussnet_core::{Matrix, Scatter};
 
-use crate::gibbs::vectors::{LANES, padded, vectors, vectors_mut};
+use crate::gibbs::vectors::{combine, padded, vectors, vectors_mut};
 use crate::single::Single;
 
 /// What all regressions share.
@@ -57,22 +57,7 @@ impl Shared {
     /// Combines the columns of S for these variables by the weights.
     #[inline(always)]
     fn combine<S: Simd>(&mut self, simd: S, members: &[usize]) {
-        self.combined.fill(0.0);
-        let count = self.combined.len() / LANES;
-        for (members, weights) in members.chunks(4).zip(self.weights.chunks(4)) {
-            let term = |k: usize| {
-                let column = self.rounded.col_as_slice(members[k.min(members.len() - 1)]);
-                (&vectors(column)[..count], weights.get(k).map_or(0.0, |&x| x as f32))
-            };
-            let terms = [term(0), term(1), term(2), term(3)];
-            for (b, sum) in vectors_mut(&mut self.combined).iter_mut().enumerate() {
-                let mut total = f32x8::load_array_ref(simd, sum);
-                for (column, weight) in terms {
-                    total = f32x8::load_array_ref(simd, &column[b]).mul_add(weight, total);
-                }
-                total.store_array(sum);
-            }
-        }
+        combine(simd, &mut self.combined, &self.weights, |k| self.rounded.col_as_slice(members[k]));
         self.passes += members.len() + 4;
     }
 

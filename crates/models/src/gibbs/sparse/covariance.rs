@@ -1,138 +1,183 @@
 //! Σ = Ω⁻¹ under a stream of rank-one changes.
 //!
 //! A sweep reads only a few columns between changes. So the changes are held back, added to the
-//! columns that are read, and applied many at a time as one matrix product.
+//! columns that are read, and applied many at a time as one matrix product. The lower triangle lies
+//! in panels of rows: that product needs no packing, and half a column is a walk along one panel.
 
-use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::{Accum, Par};
 use fearless_simd::prelude::*;
 use gaussnet_core::Matrix;
 
-use crate::gibbs::vectors::{add_columns, add_scaled, load, padded, vectors, vectors_mut};
+use crate::gibbs::vectors::Real;
 
-/// Up to this many variables, Σ stays in the nearest cache and each change is applied at once.
-const SMALL: usize = 48;
+/// Rows in a panel.
+const HEIGHT: usize = 16;
+/// The sums that a product keeps in registers.
+const SUMS: usize = 8;
 
-/// Σ = `applied` + Σ_t `weights[t]` x_t x_t', where x_t is column t of `held`.
+/// The length of a column of `p` numbers, in whole panels.
+pub fn panelled(p: usize) -> usize {
+    p.next_multiple_of(HEIGHT)
+}
+
+/// One panel's part of one column.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+struct Piece<T>([T; HEIGHT]);
+
+/// One of the processor's own vectors in a piece.
+#[inline(always)]
+fn part<S: Simd, T: Real>(simd: S, piece: &[T; HEIGHT], k: usize) -> T::Native<S> {
+    T::Native::from_slice(simd, &piece[k * T::Native::<S>::LEN..][..T::Native::<S>::LEN])
+}
+
+#[inline(always)]
+fn store<S: Simd, T: Real>(piece: &mut [T; HEIGHT], k: usize, vector: T::Native<S>) {
+    vector.store_slice(&mut piece[k * T::Native::<S>::LEN..][..T::Native::<S>::LEN]);
+}
+
+/// Σ = `applied` + Σ_t `held`_t `weighted`_t'.
 #[derive(Debug, Clone)]
-pub struct Covariance {
-    /// Past [`SMALL`], only the lower triangle is kept.
-    applied: Matrix,
-    held: Matrix,
-    weights: Vec<f64>,
+pub struct Covariance<T> {
+    /// Each panel's columns, as far as its own last row.
+    applied: Vec<Vec<Piece<T>>>,
+    /// Each panel has `room` for changes, of which `count` are held.
+    held: Vec<Piece<T>>,
+    weighted: Vec<Piece<T>>,
+    room: usize,
+    count: usize,
     /// Σ's diagonal, with every change in it.
-    diagonal: Vec<f64>,
-    /// Room for the factors of products.
-    weighted: Matrix,
-    coefficients: Vec<f64>,
+    diagonal: Vec<T>,
+    /// Room for one row of `weighted`.
+    row: Vec<T>,
     /// The numbers of changes and of columns read so far, for the model of cost.
     pub changes: usize,
     pub reads: usize,
 }
 
-impl Covariance {
+impl<T: Real> Covariance<T> {
     pub fn new(sigma: &Matrix) -> Self {
         let p = sigma.nrows();
-        let room = if p <= SMALL { 0 } else { (p / 16).clamp(16, 64).next_multiple_of(8) };
-        let entry = |i: usize, j: usize| if i < p { sigma[(i.max(j), i.min(j))] } else { 0.0 };
+        let room = (p / 20).clamp(8, 32);
+        let entry = |i: usize, j: usize| T::of(if i.max(j) < p { sigma[(i, j)] } else { 0.0 });
+        let panel = |first: usize| {
+            let piece = |j| Piece(std::array::from_fn(|i| entry(first + i, j)));
+            (0..first + HEIGHT).map(piece).collect()
+        };
+        let held = vec![Piece::default(); p.div_ceil(HEIGHT) * room];
         Self {
-            applied: Matrix::from_fn(padded(p), p, entry),
-            held: Matrix::zeros(padded(p), room),
-            weights: Vec::new(),
-            diagonal: (0..padded(p)).map(|i| entry(i, i)).collect(),
-            weighted: Matrix::zeros(padded(p), room),
-            coefficients: Vec::new(),
+            applied: (0..p).step_by(HEIGHT).map(panel).collect(),
+            weighted: held.clone(),
+            held,
+            room,
+            count: 0,
+            diagonal: (0..panelled(p)).map(|j| entry(j, j)).collect(),
+            row: vec![T::default(); room],
             changes: 0,
             reads: 0,
         }
     }
 
     #[inline(always)]
-    pub fn diagonal(&self) -> &[f64] {
+    pub fn diagonal(&self) -> &[T] {
         &self.diagonal
     }
 
     /// Σ += `weight` · xx'.
     #[inline(always)]
-    pub fn change<S: Simd>(&mut self, simd: S, weight: f64, x: &[f64]) {
+    pub fn change<S: Simd>(&mut self, simd: S, weight: f64, x: &[T]) {
+        let pieces = x.as_chunks().0.iter().zip(self.diagonal.as_chunks_mut().0);
+        for (panel, (x, diagonal)) in pieces.enumerate() {
+            let place = panel * self.room + self.count;
+            self.held[place].0 = *x;
+            for k in 0..HEIGHT / T::Native::<S>::LEN {
+                let (x, sum) = (part(simd, x, k), part(simd, diagonal, k));
+                let weighted = x * T::of(weight);
+                store::<S, T>(&mut self.weighted[place].0, k, weighted);
+                store::<S, T>(diagonal, k, weighted.mul_add(x, sum));
+            }
+        }
         self.changes += 1;
-        if self.held.ncols() == 0 {
-            for j in 0..self.applied.ncols() {
-                add_scaled(simd, self.applied.col_as_slice_mut(j), weight * x[j], x);
-            }
-        } else {
-            let t = self.weights.len();
-            self.held.col_as_slice_mut(t).copy_from_slice(x);
-            for (out, x) in
-                vectors_mut(self.weighted.col_as_slice_mut(t)).iter_mut().zip(vectors(x))
-            {
-                (load(simd, x) * weight).store_array(out);
-            }
-            self.weights.push(weight);
-        }
-        for (sum, x) in vectors_mut(&mut self.diagonal).iter_mut().zip(vectors(x)) {
-            let x = load(simd, x);
-            (x * weight).mul_add(x, load(simd, sum)).store_array(sum);
-        }
-        if self.weights.len() == self.held.ncols().max(1) {
-            self.apply();
+        self.count += 1;
+        if self.count == self.room {
+            self.apply(simd);
         }
     }
 
     #[inline(never)]
-    fn apply(&mut self) {
-        let p = self.applied.ncols();
-        triangular::matmul(
-            self.applied.subrows_mut(0, p),
-            BlockStructure::TriangularLower,
-            Accum::Add,
-            self.held.subrows(0, p),
-            BlockStructure::Rectangular,
-            self.weighted.subrows(0, p).transpose(),
-            BlockStructure::Rectangular,
-            1.0,
-            Par::Seq,
+    fn apply<S: Simd>(&mut self, simd: S) {
+        let weighted = self.weighted.chunks_exact(self.room);
+        let panels = self.applied.iter_mut().zip(self.held.chunks_exact(self.room));
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (panel, held) in panels {
+                    for (square, weighted) in
+                        panel.as_chunks_mut().0.iter_mut().zip(weighted.clone())
+                    {
+                        add_product(simd, square, held, weighted);
+                    }
+                }
+            },
         );
-        self.weights.clear();
-        (0..p).for_each(|j| self.diagonal[j] = self.applied[(j, j)]);
+        for (j, out) in self.diagonal.iter_mut().enumerate() {
+            *out = self.applied[j / HEIGHT][j].0[j % HEIGHT];
+        }
+        self.count = 0;
     }
 
     /// Writes column `j` of Σ.
     #[inline(always)]
-    pub fn column<S: Simd>(&mut self, simd: S, j: usize, out: &mut [f64]) {
-        self.applied_column(j, out);
-        self.coefficients.clear();
-        self.coefficients.extend((0..self.weights.len()).map(|t| self.weighted[(j, t)]));
-        add_columns(simd, out, &self.held, &self.coefficients);
-    }
-
-    /// Writes these columns of Σ into the first ones of `out`.
-    #[inline(always)]
-    pub fn columns<S: Simd>(&mut self, simd: S, chosen: &[usize], out: &mut Matrix) {
-        let (count, held) = (chosen.len(), self.weights.len());
-        if count < 3 || held < 4 {
-            for (k, &j) in chosen.iter().enumerate() {
-                self.column(simd, j, out.col_as_slice_mut(k));
+    pub fn column<S: Simd>(&mut self, simd: S, j: usize, out: &mut [T]) {
+        let (home, lane, tall) = (j / HEIGHT, j % HEIGHT, HEIGHT / T::Native::<S>::LEN);
+        let row = &mut self.row[..self.count];
+        let weighted = &self.weighted[home * self.room..];
+        row.iter_mut().zip(weighted).for_each(|(out, piece)| *out = piece.0[lane]);
+        let (above, pieces) = (self.applied[home].as_chunks::<HEIGHT>().0, out.as_chunks_mut().0);
+        for (out, square) in pieces.iter_mut().zip(above) {
+            (0..HEIGHT).for_each(|i| out[i] = square[i].0[lane]);
+        }
+        for (out, panel) in pieces.iter_mut().zip(&self.applied).skip(home + 1) {
+            *out = panel[j].0;
+        }
+        // The square on the diagonal is symmetric but for rounding, which must not build up.
+        pieces[home][lane..].copy_from_slice(&above[home][lane].0[lane..]);
+        for (out, held) in pieces.iter_mut().zip(self.held.chunks_exact(self.room)) {
+            let mut sums = [T::Native::<S>::splat(simd, T::default()); SUMS];
+            for (left, &right) in held.iter().zip(&*row) {
+                for k in 0..tall {
+                    sums[k] = part(simd, &left.0, k).mul_add(right, sums[k]);
+                }
             }
-            return;
+            for k in 0..tall {
+                store::<S, T>(out, k, part(simd, out, k) + sums[k]);
+            }
         }
-        self.coefficients.clear();
-        for (k, &j) in chosen.iter().enumerate() {
-            self.applied_column(j, out.col_as_slice_mut(k));
-            self.coefficients.extend((0..held).map(|t| self.weighted[(j, t)]));
-        }
-        let coefficients = faer::MatRef::from_column_major_slice(&self.coefficients, held, count);
-        let (out, held) = (out.subcols_mut(0, count), self.held.subcols(0, held));
-        matmul(out, Accum::Add, held, coefficients, 1.0, Par::Seq);
-    }
-
-    #[inline(always)]
-    fn applied_column(&mut self, j: usize, out: &mut [f64]) {
         self.reads += 1;
-        let above = if self.held.ncols() == 0 { 0 } else { j };
-        out[above..].copy_from_slice(&self.applied.col_as_slice(j)[above..]);
-        out[..above].iter_mut().zip(self.applied.row(j).iter()).for_each(|(out, x)| *out = *x);
+    }
+}
+
+/// `square` += Σ_t `left`_t `right`_t'.
+#[inline(always)]
+fn add_product<S: Simd, T: Real>(
+    simd: S,
+    square: &mut [Piece<T>; HEIGHT],
+    left: &[Piece<T>],
+    right: &[Piece<T>],
+) {
+    let tall = HEIGHT / T::Native::<S>::LEN;
+    let wide = SUMS / tall;
+    for first in (0..HEIGHT).step_by(wide) {
+        let mut sums = [T::Native::<S>::splat(simd, T::default()); SUMS];
+        for (left, right) in left.iter().zip(right) {
+            let right = &right.0[first..][..wide];
+            for k in 0..SUMS {
+                sums[k] = part(simd, &left.0, k % tall).mul_add(right[k / tall], sums[k]);
+            }
+        }
+        for k in 0..SUMS {
+            let piece = &mut square[first + k / tall].0;
+            store::<S, T>(piece, k % tall, part(simd, piece, k % tall) + sums[k]);
+        }
     }
 }
 
@@ -143,25 +188,29 @@ mod tests {
 
     use super::*;
 
+    fn largest_error<T: Real>(p: usize) -> f64 {
+        let (mut expected, mut largest) = (Matrix::identity(p, p), 0.0_f64);
+        let (mut sigma, mut found) = (Covariance::new(&expected), vec![T::default(); panelled(p)]);
+        for t in 0..40 {
+            let wave = |i: usize| if i < p { ((i * 7 + t * t) as f64).sin() } else { 0.0 };
+            let (x, j): (Vec<T>, _) = ((0..panelled(p)).map(wave).map(T::of).collect(), 5 * t % p);
+            expected += Matrix::from_fn(p, p, |i, j| wave(2) * wave(i) * wave(j));
+            vectorized!(wide Level::new(), simd => {
+                sigma.change(simd, wave(2), &x);
+                sigma.column(simd, j, &mut found);
+            });
+            for i in 0..p {
+                largest = largest.max((found[i].into() - expected[(i, j)]).abs());
+                largest = largest.max((sigma.diagonal()[i].into() - expected[(i, i)]).abs());
+            }
+        }
+        largest
+    }
+
     #[test]
     fn columns_hold_every_change_whether_applied_or_held_back() {
-        for p in [5, SMALL + 3] {
-            let mut expected = Matrix::identity(p, p);
-            let (mut sigma, mut found) = (Covariance::new(&expected), Matrix::zeros(padded(p), 4));
-            for t in 0..40 {
-                let wave = |i: usize| if i < p { ((i * 7 + t * t) as f64).sin() } else { 0.0 };
-                let (x, weight) = ((0..padded(p)).map(wave).collect::<Vec<_>>(), wave(2));
-                expected += Matrix::from_fn(p, p, |i, j| weight * x[i] * x[j]);
-                let chosen = &[t % p, 0, p - 1, p / 2][..1 + t % 4];
-                vectorized!(Level::new(), simd => {
-                    sigma.change(simd, weight, &x);
-                    sigma.columns(simd, chosen, &mut found);
-                });
-                for (k, &j) in chosen.iter().enumerate() {
-                    assert!((found.col(k).subrows(0, p) - expected.col(j)).norm_max() < 1e-12);
-                    assert!((sigma.diagonal()[j] - expected[(j, j)]).abs() < 1e-12);
-                }
-            }
+        for p in [3, HEIGHT, 51] {
+            assert!(largest_error::<f64>(p) < 1e-12 && largest_error::<f32>(p) < 1e-5, "{p}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A sampler for a precision matrix whose absent edges are exact zeros.
 //!
-//! A sweep draws the prior's ν and edge probabilities, and then for each variable j in turn:
+//! A sweep draws the prior's ν and edge probabilities several times, and for each variable j in turn:
 //!
 //! 1. Its [`neighbours`] are drawn with its whole column integrated out: each edge in turn, and
 //!    then swaps of a neighbour for another variable.
@@ -27,16 +27,13 @@ use rand::seq::SliceRandom;
 pub(super) use start::random_forest;
 
 use super::State;
-use super::vectors::padded;
-use covariance::Covariance;
+use super::vectors::{Real, padded, swaps};
+use covariance::{Covariance, panelled};
 use neighbours::Neighbours;
 
-/// A column tries one swap for this many neighbours.
-const NEIGHBOURS_PER_SWAP: usize = 4;
-
-/// One chain's precision matrix, and all the memory that a sweep needs.
+/// One chain's precision matrix, and all the memory that a sweep needs. Σ has the precision `T`.
 #[derive(Debug, Clone)]
-pub struct SparseKernel {
+pub struct SparseKernel<T> {
     prior: SparsePrior,
     /// Each variable's neighbours, with their entries of Ω.
     links: Vec<Vec<(usize, f64)>>,
@@ -47,16 +44,18 @@ pub struct SparseKernel {
     /// Each variable's [`EdgePrior::odds`].
     odds: Vec<f32>,
     edges: usize,
-    covariance: Covariance,
+    covariance: Covariance<T>,
     inclusion: Vec<f32>,
     /// The order in which this chain visits the variables.
     order: Vec<usize>,
     partners: Vec<Vec<usize>>,
     n: f64,
-    neighbours: Neighbours,
+    neighbours: Neighbours<T>,
+    /// Room for one variable's neighbours, and for their entries.
     members: Vec<usize>,
+    entries: Vec<f64>,
     pairs: Vec<reconnect::Pair>,
-    work: [Vec<f64>; 2],
+    work: [Vec<T>; 2],
     /// The numbers of columns drawn and of partners weighed so far, for the model of cost.
     columns: usize,
     candidates: usize,
@@ -65,7 +64,7 @@ pub struct SparseKernel {
     level: Level,
 }
 
-impl SparseKernel {
+impl<T: Real> SparseKernel<T> {
     /// A chain at the positive definite `start`, whose zeros are its absent edges. The correlations
     /// in `scatter` decide only which moves are tried.
     pub fn new(prior: &SparsePrior, start: &Matrix, scatter: &Matrix, seed: Seed) -> Result<Self> {
@@ -87,8 +86,9 @@ impl SparseKernel {
             n: 0.0,
             neighbours: Neighbours::new(p),
             members: Vec::new(),
+            entries: Vec::new(),
             pairs: Vec::new(),
-            work: [vec![0.0; padded(p)], vec![0.0; padded(p)]],
+            work: [0, 1].map(|_| vec![T::default(); panelled(p)]),
             columns: 0,
             candidates: 0,
             noise: Noise::new(seed, padded(p)),
@@ -109,8 +109,8 @@ impl SparseKernel {
 
     /// Visits every variable once.
     pub fn sweep(&mut self, data: &Scatter) {
-        self.begin(data);
         vectorized!(wide self.level, simd => for k in 0..self.p() {
+            if self.edge_prior.is_due(k) { self.draw_prior(data); }
             self.draw_column(simd, self.order[k], &data.matrix);
             self.reconnect(simd, self.order[k], &data.matrix);
         });
@@ -118,14 +118,14 @@ impl SparseKernel {
 
     /// Makes only the moves that cut and join strong edges. They keep the posterior by themselves.
     pub fn reconnect_all(&mut self, data: &Scatter) {
-        self.begin(data);
+        self.draw_prior(data);
         vectorized!(self.level, simd => for j in 0..self.p() {
             self.reconnect(simd, j, &data.matrix);
         });
     }
 
     /// Draws ν and the edge probabilities.
-    fn begin(&mut self, data: &Scatter) {
+    fn draw_prior(&mut self, data: &Scatter) {
         let squares = self.links.iter().flatten().map(|link| link.1 * link.1).sum::<f64>() / 2.0;
         let weight =
             |slab: f64| -(self.edges as f64) * libm::log(slab) - squares / (2.0 * slab * slab);
@@ -148,22 +148,23 @@ impl SparseKernel {
         let (s, slab) = (self.spread(j, scatter), self.slab.powi(-2));
         let (m, column, sigma) = (&mut self.covariance, &mut self.neighbours, &mut self.work[0]);
         m.column(simd, j, sigma);
-        m.change(simd, -1.0 / sigma[j], sigma);
+        m.change(simd, -1.0 / sigma[j].into(), sigma);
         column.open(simd, (j, &self.members), m, (s, scatter.col_as_slice(j)), (slab, &self.odds));
         let inclusion = &mut self.inclusion[j * padded(p)..][..padded(p)];
         column.scan(simd, m, self.noise.logistics(simd, padded(p)), inclusion);
-        for _ in 0..column.members.len().div_ceil(NEIGHBOURS_PER_SWAP) {
+        for _ in 0..swaps(column.members.len()) {
             column.swap(simd, m, &mut self.rng);
         }
 
         self.members.clone_from(&column.members);
         let (u, w) = column.draw(simd, &mut self.rng);
         let gamma = self.noise.gamma(simd, self.n / 2.0 + 1.0) * 2.0 / s;
-        self.diagonal[j] = gamma + self.members.iter().zip(u).map(|(&i, u)| u * w[i]).sum::<f64>();
-        self.work[1][..u.len()].copy_from_slice(u);
-        w[j] = -1.0;
+        self.diagonal[j] =
+            gamma + self.members.iter().zip(u).map(|(&i, u)| u * w[i].into()).sum::<f64>();
+        u.clone_into(&mut self.entries);
+        w[j] = T::of(-1.0);
         m.change(simd, 1.0 / gamma, w);
-        (0..self.members.len()).for_each(|a| self.link(j, self.members[a], self.work[1][a]));
+        (0..self.members.len()).for_each(|a| self.link(j, self.members[a], self.entries[a]));
         self.columns += 1;
     }
 
@@ -211,7 +212,7 @@ fn choose(rng: &mut Rng, logs: impl Iterator<Item = f64> + Clone) -> usize {
     weights.position(reached).unwrap_or(0)
 }
 
-impl State for SparseKernel {
+impl<T> State for SparseKernel<T> {
     fn diagonal(&self) -> &[f64] {
         &self.diagonal
     }
@@ -232,28 +233,15 @@ impl State for SparseKernel {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Past the size at which changes are held back, and with more neighbours than a vector has.
-    #[test]
-    fn the_covariance_stays_the_inverse_of_the_precision() {
-        let (p, rng) = (61, &mut Seed::new(1).rng());
-        let mut data = Matrix::from_fn(200, p, |_, _| rng.random_range(-1.0..1.0));
-        for j in 1..p {
-            let parent = data.col(if j < 30 { 0 } else { j - 1 }).to_owned();
-            data.col_mut(j).iter_mut().zip(parent.iter()).for_each(|(x, y)| *x = 0.5 * *x + y);
-        }
-        let data = Scatter::of(&data);
-        let start = random_forest(&data, &[], rng);
-        let prior = SparsePrior { slabs: [10.0; 6], ..SparsePrior::default() };
-        let mut kernel = SparseKernel::new(&prior, &start, &data.matrix, Seed::new(2)).unwrap();
-        (0..30).for_each(|_| kernel.sweep(&data));
-        assert!(kernel.links[0].len() > 20 && kernel.candidates > 0);
-        let (expected, mut column) = (inverse(&kernel.precision()).unwrap(), vec![0.0; padded(p)]);
+impl<T: Real> SparseKernel<T> {
+    /// Σ, as the chain holds it.
+    pub(super) fn covariance(&mut self) -> Matrix {
+        let (p, column) = (self.p(), &mut self.work[0]);
+        let mut sigma = Matrix::zeros(p, p);
         for j in 0..p {
-            vectorized!(kernel.level, simd => kernel.covariance.column(simd, j, &mut column));
-            assert!((0..p).all(|i| (column[i] - expected[(i, j)]).abs() < 1e-8));
+            vectorized!(self.level, simd => self.covariance.column(simd, j, column));
+            (0..p).for_each(|i| sigma[(i, j)] = column[i].into());
         }
+        sigma
     }
 }

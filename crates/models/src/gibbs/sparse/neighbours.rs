@@ -10,16 +10,16 @@
 //! One more neighbour i has the Bayes factor √(μ/v_i) · exp(s·r_i²/2v_i), where
 //! v_i = Q_ii − Q_iN H Q_Ni and r_i = b_i − Q_iN H b_N. A change of N costs O(p·|N|).
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f64x8};
-use gaussnet_core::simd::{exp, ln};
+use gaussnet_core::simd::ln;
 use gaussnet_core::{Matrix, Rng};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::covariance::Covariance;
+use super::covariance::{Covariance, panelled};
 use crate::gibbs::vectors::{
-    LANES, add_columns, add_scaled, draw_rival, load, padded, rounded, vectors, vectors_mut,
+    LANES, Real, add_scaled, combine, draw_rival, load, next_flip, padded, vectors, vectors_mut,
 };
 
 /// What a variable is to the column, as a number that vectors can test.
@@ -29,12 +29,12 @@ const BARRED: f32 = 0.0;
 
 /// The column that is being drawn.
 #[derive(Debug, Clone)]
-pub struct Neighbours {
+pub struct Neighbours<T> {
     pub members: Vec<usize>,
     s: f64,
     mu: f64,
     /// The members' columns of M.
-    columns: Matrix,
+    columns: faer::Mat<T>,
     h: Matrix,
     /// Hb_N.
     coefficients: Vec<f64>,
@@ -42,31 +42,34 @@ pub struct Neighbours {
     role: Vec<f32>,
     /// μ times the square of the edge's prior odds.
     appeal: Vec<f32>,
-    v: Vec<f64>,
-    r: Vec<f64>,
+    v: Vec<T>,
+    r: Vec<T>,
     /// Room for a combination of `columns`, for its weights, and for the odds of a swap.
-    combined: Vec<f64>,
+    combined: Vec<T>,
     weights: Vec<f64>,
     odds: Vec<f32>,
+    /// Room for a number for each member.
+    gathered: Vec<f64>,
     /// The number of passes over a column so far, for the model of cost.
     pub passes: usize,
 }
 
-impl Neighbours {
+impl<T: Real> Neighbours<T> {
     pub fn new(p: usize) -> Self {
-        let length = padded(p);
+        let (length, zero) = (panelled(p), T::default());
         Self {
             members: Vec::new(),
             s: 0.0,
             mu: 0.0,
-            columns: Matrix::zeros(length, LANES),
+            columns: faer::Mat::from_fn(length, LANES, |_, _| zero),
             h: Matrix::zeros(LANES, LANES),
             coefficients: Vec::new(),
             role: vec![BARRED; length],
             appeal: vec![1.0; length],
-            v: vec![1.0; length],
-            r: vec![0.0; length],
-            combined: vec![0.0; length],
+            v: vec![zero; length],
+            r: vec![zero; length],
+            combined: vec![zero; length],
+            gathered: vec![0.0; length],
             weights: vec![0.0; length + LANES],
             odds: vec![0.0; length],
             passes: 0,
@@ -80,7 +83,7 @@ impl Neighbours {
         &mut self,
         simd: S,
         (j, members): (usize, &[usize]),
-        m: &mut Covariance,
+        m: &mut Covariance<T>,
         (s, scatter): (f64, &[f64]),
         (slab, odds): (f64, &[f32]),
     ) {
@@ -89,24 +92,43 @@ impl Neighbours {
             .iter_mut()
             .zip(odds)
             .for_each(|(out, x)| *out = x.max(odds[j]).powi(2) * mu as f32);
-        self.v.iter_mut().zip(m.diagonal()).for_each(|(v, x)| *v = x + mu);
-        self.r.iter_mut().zip(scatter).for_each(|(r, x)| *r = x * inverse);
+        self.v.iter_mut().zip(m.diagonal()).for_each(|(v, x)| *v = *x + T::of(mu));
+        self.r.iter_mut().zip(scatter).for_each(|(r, x)| *r = T::of(x * inverse));
         self.role[..p].fill(OUTSIDE);
-        (self.s, self.mu, self.role[j], self.v[j], self.r[j]) = (s, mu, BARRED, 1.0, 0.0);
+        (self.s, self.mu, self.role[j]) = (s, mu, BARRED);
+        self.set(j, [1.0, 0.0]);
         self.members.clear();
         self.coefficients.clear();
         self.reserve(members.len());
-        m.columns(simd, members, &mut self.columns);
-        for &i in members {
+        for (slot, &i) in members.iter().enumerate() {
+            m.column(simd, i, self.columns.col_as_slice_mut(slot));
             self.admit(simd, i);
         }
         self.leave_each_out();
     }
 
+    /// A variable's v and r.
+    #[inline(always)]
+    fn get(&self, i: usize) -> [f64; 2] {
+        [self.v[i].into(), self.r[i].into()]
+    }
+
+    #[inline(always)]
+    fn set(&mut self, i: usize, [v, r]: [f64; 2]) {
+        (self.v[i], self.r[i]) = (T::of(v), T::of(r));
+    }
+
+    /// A member's v and r, as if it were left out.
+    #[inline(always)]
+    fn left_out(&self, slot: usize) -> [f64; 2] {
+        let v = 1.0 / self.h[(slot, slot)];
+        [v, self.coefficients[slot] * v]
+    }
+
     fn reserve(&mut self, count: usize) {
         if count > self.h.ncols() {
             let room = padded(count + count / 2);
-            self.columns.resize_with(self.v.len(), room, |_, _| 0.0);
+            self.columns.resize_with(self.v.len(), room, |_, _| T::default());
             self.h.resize_with(room, room, |_, _| 0.0);
         }
     }
@@ -116,55 +138,52 @@ impl Neighbours {
     pub fn scan<S: Simd>(
         &mut self,
         simd: S,
-        m: &mut Covariance,
+        m: &mut Covariance<T>,
         logistics: &[f32],
         inclusion: &mut [f32],
     ) {
-        let lanes = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
         for (b, (out, noise)) in
             vectors_mut(inclusion).iter_mut().zip(vectors(logistics)).enumerate()
         {
             let mut first = 0;
             loop {
-                let role = f32x8::load_array_ref(simd, &vectors(&self.role)[b]);
                 let (v, r) = (load(simd, &vectors(&self.v)[b]), load(simd, &vectors(&self.r)[b]));
-                let odds = self.log_factors(b, v, r);
-                let ahead = lanes.simd_ge(first as f32);
-                let probability = role.abs() / (exp(-odds) + 1.0);
-                ahead.select(probability, f32x8::load_array_ref(simd, out)).store_array(out);
-                let flips = ((odds - f32x8::load_array_ref(simd, noise)) * role).simd_gt(0.0);
-                let flips = (flips & ahead).to_bitmask();
-                if flips == 0 {
-                    break;
-                }
-                first = flips.trailing_zeros() as usize + 1;
-                self.flip(simd, m, LANES * b + first - 1);
+                let (odds, roles) = (self.log_factors(simd, b, v, r), &vectors(&self.role)[b]);
+                let Some(lane) = next_flip(odds, [roles, noise], first, out) else { break };
+                self.flip(simd, m, LANES * b + lane);
+                first = lane + 1;
             }
         }
         self.passes += 8;
     }
 
     #[inline(always)]
-    fn log_factors<S: Simd>(&self, b: usize, v: f64x8<S>, r: f64x8<S>) -> f32x8<S> {
-        let appeal = f32x8::load_array_ref(v.simd, &vectors(&self.appeal)[b]);
-        let (inverse, r) = (1.0 / rounded(v).max(self.mu as f32), rounded(r));
+    fn log_factors<S: Simd>(
+        &self,
+        simd: S,
+        b: usize,
+        v: T::Vector<S>,
+        r: T::Vector<S>,
+    ) -> f32x8<S> {
+        let appeal = load(simd, &vectors(&self.appeal)[b]);
+        let (inverse, r) = (1.0 / T::single(v).max(self.mu as f32), T::single(r));
         (r * r * inverse).mul_add(self.s as f32, ln(appeal * inverse)) * 0.5
     }
 
     /// Draws the variable in one member's place from all that are not members. Single flips seldom
     /// exchange two correlated variables, since a graph with both or with neither is unlikely.
     #[inline(always)]
-    pub fn swap<S: Simd>(&mut self, simd: S, m: &mut Covariance, rng: &mut Rng) {
+    pub fn swap<S: Simd>(&mut self, simd: S, m: &mut Covariance<T>, rng: &mut Rng) {
         let slot = rng.random_range(0..self.members.len());
         let (leaving, [variance, coefficient]) = (self.members[slot], self.project(simd, slot));
-        (self.role[leaving], self.combined[leaving]) = (OUTSIDE, 0.0);
+        (self.role[leaving], self.combined[leaving]) = (OUTSIDE, T::default());
         let none = f32x8::splat(simd, f32::NEG_INFINITY);
         for b in 0..self.v.len() / LANES {
             let t = load(simd, &vectors(&self.combined)[b]);
-            let v = (t * variance).mul_add(t, load(simd, &vectors(&self.v)[b]));
-            let r = t.mul_add(coefficient, load(simd, &vectors(&self.r)[b]));
+            let v = (t * T::of(variance)).mul_add(t, load(simd, &vectors(&self.v)[b]));
+            let r = t.mul_add(T::of(coefficient), load(simd, &vectors(&self.r)[b]));
             let outside = f32x8::load_array_ref(simd, &vectors(&self.role)[b]).simd_gt(0.0);
-            let odds = outside.select(self.log_factors(b, v, r), none);
+            let odds = outside.select(self.log_factors(simd, b, v, r), none);
             odds.store_array(&mut vectors_mut(&mut self.odds)[b]);
         }
         self.role[leaving] = NEIGHBOUR;
@@ -177,7 +196,7 @@ impl Neighbours {
     }
 
     #[inline(always)]
-    fn flip<S: Simd>(&mut self, simd: S, m: &mut Covariance, i: usize) {
+    fn flip<S: Simd>(&mut self, simd: S, m: &mut Covariance<T>, i: usize) {
         match self.members.iter().position(|&member| member == i) {
             Some(slot) => self.dismiss(simd, slot),
             None => {
@@ -194,35 +213,35 @@ impl Neighbours {
     #[inline(always)]
     fn admit<S: Simd>(&mut self, simd: S, i: usize) {
         let (count, length) = (self.members.len(), padded(self.members.len() + 1));
-        let inverse = 1.0 / self.v[i].max(self.mu);
-        let coefficient = self.r[i] * inverse;
+        let [v, r] = self.get(i);
+        let inverse = 1.0 / v.max(self.mu);
         // The weights are (−H Q_Ni, 1).
         let column = self.columns.col_as_slice(count);
-        (0..count).for_each(|a| self.combined[a] = -column[self.members[a]]);
-        self.weights[..length].fill(0.0);
-        add_columns(simd, &mut self.weights[..length], &self.h, &self.combined[..count]);
+        (0..count).for_each(|a| self.gathered[a] = -column[self.members[a]].into());
+        let (weights, h) = (&mut self.weights[..length], &self.h);
+        combine(simd, weights, &self.gathered[..count], |a| h.col_as_slice(a));
         self.weights[count] = 1.0;
         self.h.col_as_slice_mut(count).fill(0.0);
         self.members.push(i);
         self.coefficients.push(0.0);
         self.role[i] = NEIGHBOUR;
         self.combine(simd);
-        self.pivot(simd, inverse, coefficient);
+        self.pivot(simd, inverse, r * inverse);
     }
 
     /// Takes away the member in `slot`, and moves the last one there.
     #[inline(always)]
     fn dismiss<S: Simd>(&mut self, simd: S, slot: usize) {
         let (i, last) = (self.members[slot], self.members.len() - 1);
-        let left_out = (self.v[i], self.r[i]);
         let [variance, coefficient] = self.project(simd, slot);
         self.pivot(simd, -variance, -coefficient);
-        ((self.v[i], self.r[i]), self.role[i]) = (left_out, OUTSIDE);
+        self.set(i, [variance, coefficient]);
+        self.role[i] = OUTSIDE;
         self.members.swap_remove(slot);
         self.coefficients.swap_remove(slot);
         if slot < last {
-            faer::perm::swap_cols_idx(self.columns.as_mut(), slot, last);
-            faer::perm::swap_cols_idx(self.h.as_mut(), slot, last);
+            move_column(&mut self.columns, last, slot);
+            move_column(&mut self.h, last, slot);
         }
         for a in 0..last {
             let column = self.h.col_as_slice_mut(a);
@@ -234,16 +253,16 @@ impl Neighbours {
     /// Combines the columns by H's column for a member, and returns that member's v and r.
     #[inline(always)]
     fn project<S: Simd>(&mut self, simd: S, slot: usize) -> [f64; 2] {
-        let (i, length) = (self.members[slot], padded(self.members.len()));
+        let length = padded(self.members.len());
         self.weights[..length].copy_from_slice(&self.h.col_as_slice(slot)[..length]);
         self.combine(simd);
-        [self.v[i], self.r[i]]
+        self.left_out(slot)
     }
 
     #[inline(always)]
     fn combine<S: Simd>(&mut self, simd: S) {
-        self.combined.fill(0.0);
-        add_columns(simd, &mut self.combined, &self.columns, &self.weights[..self.members.len()]);
+        let weights = &self.weights[..self.members.len()];
+        combine(simd, &mut self.combined, weights, |a| self.columns.col_as_slice(a));
         self.passes += self.members.len() + 2;
     }
 
@@ -258,27 +277,26 @@ impl Neighbours {
         let others = vectors_mut(&mut self.v).iter_mut().zip(vectors_mut(&mut self.r));
         for ((v, r), t) in others.zip(vectors(&self.combined)) {
             let t = load(simd, t);
-            (t * -inverse).mul_add(t, load(simd, v)).store_array(v);
-            t.mul_add(-coefficient, load(simd, r)).store_array(r);
+            (t * T::of(-inverse)).mul_add(t, load(simd, v)).store_array(v);
+            t.mul_add(T::of(-coefficient), load(simd, r)).store_array(r);
         }
     }
 
     #[inline(always)]
     fn leave_each_out(&mut self) {
-        for (a, &i) in self.members.iter().enumerate() {
-            self.v[i] = 1.0 / self.h[(a, a)];
-            self.r[i] = self.coefficients[a] * self.v[i];
+        for slot in 0..self.members.len() {
+            self.set(self.members[slot], self.left_out(slot));
         }
     }
 
     /// Draws u, and returns it with Mu. This spends H, so the column must be opened again.
     #[inline(always)]
-    pub fn draw<S: Simd>(&mut self, simd: S, rng: &mut Rng) -> (&[f64], &mut [f64]) {
+    pub fn draw<S: Simd>(&mut self, simd: S, rng: &mut Rng) -> (&[f64], &mut [T]) {
         let (count, length) = (self.members.len(), padded(self.members.len()));
         self.weights[..length].fill(0.0);
         // Cholesky's factorisation, of which each column is used as it is found.
         for a in 0..count {
-            let column = &mut self.combined[..length];
+            let column = &mut self.gathered[..length];
             column.copy_from_slice(&self.h.col_as_slice(a)[..length]);
             column[..a].fill(0.0);
             let inverse = if column[a] > 0.0 { 1.0 / column[a] } else { 0.0 };
@@ -296,6 +314,15 @@ impl Neighbours {
     }
 }
 
+/// Copies a column to an earlier one.
+#[inline(always)]
+fn move_column<T: Copy>(matrix: &mut faer::Mat<T>, from: usize, to: usize) {
+    let (to, from) = matrix.two_cols_mut(to, from);
+    let [to, from] =
+        [to, from].map(|x| x.try_as_col_major_mut().expect("it is a Mat").as_slice_mut());
+    to.copy_from_slice(from);
+}
+
 #[cfg(test)]
 mod tests {
     use fearless_simd::Level;
@@ -309,7 +336,7 @@ mod tests {
         let (p, rng) = (27, &mut Seed::new(3).rng());
         let root = Matrix::from_fn(40, p, |_, _| rng.random_range(-1.0..1.0));
         let (m, b) = (root.transpose() * &root, root.row(0).iter().copied().collect::<Vec<_>>());
-        let (mut covariance, mut column) = (Covariance::new(&m), Neighbours::new(p));
+        let (mut covariance, mut column) = (Covariance::<f64>::new(&m), Neighbours::new(p));
         vectorized!(Level::new(), simd => {
             column.open(simd, (0, &[3, 9, 1]), &mut covariance, (2.0, &b), (3.0, &[1.0; 32]));
             for _ in 0..150 {

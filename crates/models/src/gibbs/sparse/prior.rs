@@ -74,6 +74,12 @@ impl EdgePrior {
         rate / (1.0 - rate)
     }
 
+    /// Whether the rates are drawn before a sweep's `k`th variable. They and the number of weak edges
+    /// follow each other, and drawing them all through a sweep makes both mix three times as fast.
+    pub fn is_due(&self, k: usize) -> bool {
+        k.is_multiple_of((self.places.len() / 16).max(8))
+    }
+
     /// Draws each rate, given each variable's neighbours.
     pub fn draw<I: Iterator<Item = usize>>(
         &mut self,

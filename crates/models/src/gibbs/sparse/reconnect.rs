@@ -16,6 +16,7 @@ use gaussnet_core::Matrix;
 use rand::RngExt;
 
 use super::{SparseKernel, choose};
+use crate::gibbs::vectors::Real;
 
 /// A variable's partners are its most correlated ones: at most this many, and at least this much.
 const MOST_PARTNERS: usize = 24;
@@ -122,7 +123,7 @@ fn slope(rho: f64) -> f64 {
     rho / (1.0 - rho * rho)
 }
 
-impl SparseKernel {
+impl<T: Real> SparseKernel<T> {
     /// Moves one of the edges from `j` to its partners, if it has any.
     #[inline(always)]
     pub(super) fn reconnect<S: Simd>(&mut self, simd: S, j: usize, scatter: &Matrix) {
@@ -137,14 +138,15 @@ impl SparseKernel {
         let rho0 = 2.0 * cut / (1.0 + (1.0 + 4.0 * cut * cut).sqrt());
 
         // Cutting adds shift · (ab' + ba') to Σ, where a and b are the coefficients of the pair.
-        let (shift, sigma) = ((rho0 - rho) * deviations, self.covariance.diagonal());
-        let [a, b] = &self.work;
+        let shift = (rho0 - rho) * deviations;
+        let sigma = |i: usize| -> f64 { self.covariance.diagonal()[i].into() };
         let mut pairs = std::mem::take(&mut self.pairs);
         pairs.clear();
         for &i in &self.partners[j] {
             if i == old || self.links[j].iter().all(|link| link.0 != i) {
-                let between = sigma[j] * a[i] + rho0 * deviations * b[i];
-                let block = [sigma[j], sigma[i] + 2.0 * shift * a[i] * b[i], between];
+                let (a, b): (f64, f64) = (self.work[0][i].into(), self.work[1][i].into());
+                let between = sigma(j) * a + rho0 * deviations * b;
+                let block = [sigma(j), sigma(i) + 2.0 * shift * a * b, between];
                 let data = [self.spread(j, scatter), self.spread(i, scatter), scatter[(i, j)]];
                 let odds = f64::from(self.odds[i].max(self.odds[j]));
                 pairs.push(Pair::new(i, self.n, block, data, self.slab.powi(-2), odds));
@@ -177,11 +179,12 @@ impl SparseKernel {
         let [a, b] = &mut self.work;
         self.covariance.column(simd, j, a);
         self.covariance.column(simd, k, b);
-        let (first, second, between) = (a[j], b[k], a[k]);
+        let (first, second, between): (f64, f64, f64) = (a[j].into(), b[k].into(), a[k].into());
         let inverse = 1.0 / (first * second - between * between);
         for (a, b) in a.iter_mut().zip(b) {
-            (*a, *b) =
-                ((*a * second - *b * between) * inverse, (*b * first - *a * between) * inverse);
+            let (x, y): (f64, f64) = ((*a).into(), (*b).into());
+            *a = T::of((x * second - y * between) * inverse);
+            *b = T::of((y * first - x * between) * inverse);
         }
         let deviations = (first * second).sqrt();
         (between / deviations, deviations)
@@ -190,7 +193,7 @@ impl SparseKernel {
     /// Changes the correlation of the pair in `work`: all of Σ, and Ω's diagonal.
     #[inline(always)]
     fn correlate<S: Simd>(&mut self, simd: S, pair: [usize; 2], [from, to]: [f64; 2]) {
-        let variances = pair.map(|i| self.covariance.diagonal()[i]);
+        let variances: [f64; 2] = pair.map(|i| self.covariance.diagonal()[i].into());
         for (i, variance) in pair.into_iter().zip(variances) {
             self.diagonal[i] += (1.0 / (1.0 - to * to) - 1.0 / (1.0 - from * from)) / variance;
         }
