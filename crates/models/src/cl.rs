@@ -1,6 +1,6 @@
 //! `cl`: composite likelihood.
 
-use gaussnet_core::{Estimate, Method, Result, Run, Sample, Shape, require};
+use gaussnet_core::{Estimate, Method, Result, Run, Sample, Shape};
 use serde::{Deserialize, Serialize};
 
 use crate::differentiation::decide;
@@ -14,7 +14,7 @@ pub struct Cl(pub Settings);
 
 impl Method for Cl {
     fn version(&self) -> String {
-        "3".into()
+        "4".into()
     }
 
     fn describe(&self) -> String {
@@ -27,7 +27,7 @@ impl Method for Cl {
 
     fn check(&self, shape: &Shape) -> Result<()> {
         shape.require_two_groups("cl")?;
-        require(self.0.likelihood.is_none(), "likelihood", "is for `spike-slab`")?;
+        self.0.require_exact()?;
         self.0.check(shape)?;
         self.0.check_memory(shape.p, 3, self.0.adapts())
     }

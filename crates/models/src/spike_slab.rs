@@ -13,7 +13,7 @@ pub struct SpikeSlab(pub Settings);
 
 impl Method for SpikeSlab {
     fn version(&self) -> String {
-        "3".into()
+        "4".into()
     }
 
     fn describe(&self) -> String {

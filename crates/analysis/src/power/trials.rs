@@ -142,7 +142,7 @@ impl Trials<'_> {
             Ok((f64::from(found.differential == Some(true)), named))
         };
         // The level is exact with the fewest permutations that can reject.
-        let (test, quick) = (self.test(EXTREME), self.test(1.0));
+        let (test, quick) = (Permutation { hasty: true, ..self.test(EXTREME) }, self.test(1.0));
         let point = |(&sizes, [different, equal]): (&[usize; 2], &[Batch; 2])| {
             let seeds = |name: &str| (count, seed.child(name).nth(sizes[0]));
             let analyse =

@@ -8,8 +8,8 @@ mod noise;
 
 use std::ops::{Index, IndexMut};
 
+use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f64x4};
 pub use math::{exp, ln};
 pub use noise::Noise;
 
@@ -100,17 +100,4 @@ impl IndexMut<usize> for Lanes {
     fn index_mut(&mut self, lane: usize) -> &mut f64 {
         &mut self.0[lane]
     }
-}
-
-/// Two double-precision vectors rounded into one of single precision.
-#[inline(always)]
-pub fn narrow<S: Simd>([low, high]: [f64x4<S>; 2]) -> f32x8<S> {
-    low.narrow(high)
-}
-
-/// Four single-precision numbers as a double-precision vector.
-#[inline(always)]
-pub fn widen<S: Simd>(simd: S, values: &[f32; 4]) -> f64x4<S> {
-    let half = f32x4::load_array_ref(simd, values);
-    half.combine(half).widen().0
 }

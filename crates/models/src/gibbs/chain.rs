@@ -3,15 +3,15 @@
 use gaussnet_core::{Matrix, Result, Rng, Scatter, Seed};
 use rand::RngExt;
 
-use super::{Kernel, Prior, Tuned};
+use super::{Kernel, Prior, Real, Tuned};
 
 /// A kernel with its prior.
-pub(crate) struct Sampler {
-    pub kernel: Kernel,
+pub(crate) struct Sampler<T> {
+    pub kernel: Kernel<T>,
     pub prior: Prior,
 }
 
-impl Sampler {
+impl<T: Real> Sampler<T> {
     /// Chain number `chain` on data that are already on the tuned scale.
     pub fn new(tuned: &Tuned, data: &Scatter, chain: usize, seed: Seed) -> Result<Self> {
         let mut rng = seed.child("start").rng();

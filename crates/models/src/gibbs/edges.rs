@@ -2,6 +2,8 @@
 
 use gaussnet_core::pairs;
 
+use super::vectors::padded;
+
 /// Sums of edge probabilities over sweeps. Each edge is counted from both of its ends.
 ///
 /// Rows are padded as in [`State::inclusion`](super::State::inclusion).
@@ -13,10 +15,11 @@ pub(crate) struct EdgeSums {
 
 impl EdgeSums {
     pub fn new(p: usize) -> Self {
-        Self { p, sums: vec![0.0; p * p.next_multiple_of(8)], sweeps: 0 }
+        Self { p, sums: vec![0.0; p * padded(p)], sweeps: 0 }
     }
 
     /// Adds one sweep's probabilities.
+    #[inline(always)]
     pub fn add(&mut self, probabilities: impl Iterator<Item = f32>) {
         self.sums.iter_mut().zip(probabilities).for_each(|(sum, x)| *sum += f64::from(x));
         self.sweeps += 1;
@@ -28,7 +31,7 @@ impl EdgeSums {
     }
 
     fn mean(&self, (i, j): (usize, usize)) -> f64 {
-        let row = self.p.next_multiple_of(8);
+        let row = padded(self.p);
         (self.sums[i * row + j] + self.sums[j * row + i]) / (2 * self.sweeps) as f64
     }
 

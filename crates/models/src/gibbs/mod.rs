@@ -12,6 +12,7 @@ mod observed;
 mod posterior;
 mod prior;
 mod pseudo;
+mod rounding;
 mod scepticism;
 mod schedule;
 mod settings;

@@ -9,7 +9,7 @@ use gaussnet_core::{Matrix, Result, Scatter, Seed};
 use super::sparse::{find_hubs, random_forest};
 use super::tuning::standardising;
 use super::vectors::Real;
-use super::{Kernel, PseudoKernel, Sampler, Settings, SparseKernel, SparsePrior, State, Tuned};
+use super::{PseudoKernel, Sampler, Settings, SparseKernel, SparsePrior, State, Tuned};
 
 /// Each sum of squares is raised by this share of one subject's. That bounds the
 /// precision of variables that are exact combinations of others.
@@ -24,12 +24,8 @@ const HUB: (usize, f64, f64) = (4, 8.0, 0.1);
 /// unless most variables have this share of their variance predicted by the others: an edge then
 /// moves only with both its ends' other edges, and exact chains take hours to mix.
 pub(super) const EXACT_UP_TO: usize = 100;
-const PSEUDO_ABOVE: usize = 1_200;
+const PSEUDO_ABOVE: usize = 2_000;
 const COLLINEAR: f64 = 0.75;
-
-/// In single precision, Σ stays about 10⁻⁷·√n·max Σ_jj·‖Σ‖ standard errors from Ω⁻¹, over all its
-/// entries together. So it is used while that product is below this.
-const SINGLE_UP_TO: f64 = 1e6;
 
 /// A prior that is ready for one network's data.
 pub(super) trait Model: Sync {
@@ -65,32 +61,35 @@ pub(super) trait Model: Sync {
     }
 }
 
-impl Model for Tuned {
-    type Sampler = Sampler;
+/// The papers' prior, with Σ in the precision `T`.
+pub(super) struct Dense<T>(pub Tuned, pub PhantomData<T>);
+
+impl<T: Real> Model for Dense<T> {
+    type Sampler = Sampler<T>;
 
     const HAS_INTERVALS: bool = true;
 
     fn scale(&self) -> &[f64] {
-        &self.scale
+        &self.0.scale
     }
 
     fn prepared(&self, data: &Scatter) -> Scatter {
-        self.scaled(data)
+        self.0.scaled(data)
     }
 
-    fn start(&self, prepared: &Scatter, chain: usize, seed: Seed) -> Result<Sampler> {
-        Sampler::new(self, prepared, chain, seed)
+    fn start(&self, prepared: &Scatter, chain: usize, seed: Seed) -> Result<Sampler<T>> {
+        Sampler::new(&self.0, prepared, chain, seed)
     }
 
-    fn observe(sampler: &mut Sampler, prepared: &Scatter) {
-        Kernel::observe(&mut sampler.kernel, &prepared.matrix, prepared.n);
+    fn observe(sampler: &mut Sampler<T>, prepared: &Scatter) {
+        sampler.kernel.observe(&prepared.matrix, prepared.n);
     }
 
-    fn sweep(sampler: &mut Sampler, _: &Scatter, keep: bool) -> Result<()> {
+    fn sweep(sampler: &mut Sampler<T>, _: &Scatter, keep: bool) -> Result<()> {
         sampler.sweep(keep)
     }
 
-    fn state(sampler: &Sampler) -> &impl State {
+    fn state(sampler: &Sampler<T>) -> &impl State {
         &sampler.kernel
     }
 }
@@ -137,13 +136,8 @@ impl Sparse {
         p > PSEUDO_ABOVE || p > EXACT_UP_TO && 2 * self.collinear > p
     }
 
-    /// Whether single precision would be too coarse for Σ.
-    pub fn needs_double(&self, data: &Scatter) -> bool {
-        let Scatter { n, matrix } = self.prepared(data);
-        matrix.norm_max() * matrix.norm_l2() > SINGLE_UP_TO * n as f64 * (n as f64).sqrt()
-    }
-
-    fn prepared(&self, data: &Scatter) -> Scatter {
+    /// The data on this scale.
+    pub fn prepared(&self, data: &Scatter) -> Scatter {
         let mut matrix = rescaled(&data.matrix, &self.scale);
         (0..self.scale.len()).for_each(|j| matrix[(j, j)] *= 1.0 + RIDGE / data.n as f64);
         Scatter { n: data.n.saturating_sub(self.means).max(1), matrix }
@@ -237,45 +231,5 @@ impl Model for Pseudo {
 
     fn seconds(kernel: &PseudoKernel) -> Option<f64> {
         kernel.sweep_seconds()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::RngExt;
-    use rand_distr::StandardNormal;
-
-    use super::*;
-
-    /// How many standard errors Σ is from Ω⁻¹ after many sweeps, over all its entries together.
-    fn drift<T: Real>(model: Sparse, data: &Scatter) -> f64 {
-        let (data, model) = (model.prepared(data), Exact(model, PhantomData::<T>));
-        let mut kernel = model.start(&data, 0, Seed::new(2)).unwrap();
-        (0..1_000).for_each(|_| kernel.sweep(&data));
-        let error =
-            kernel.precision() * kernel.covariance() - Matrix::identity(kernel.p(), kernel.p());
-        ((&error * &error).diagonal().column_vector().sum().abs() * data.n as f64 / 2.0).sqrt()
-    }
-
-    /// Stars and chains, from weak to almost collinear.
-    #[test]
-    fn the_covariance_stays_the_inverse_of_the_precision_in_the_precision_that_is_chosen() {
-        let (rng, mut singles) = (&mut Seed::new(1).rng(), 0);
-        let cases = [0.5, 0.8, 0.9, 0.95, 0.995_f64].map(|rho| [(rho, true), (rho, false)]);
-        for &(rho, star) in cases.as_flattened() {
-            let mut x = Matrix::from_fn(500, 41, |_, _| rng.sample(StandardNormal));
-            for (i, j) in (1..41).flat_map(|j| (0..500).map(move |i| (i, j))) {
-                let parent = x[(i, if star { 0 } else { j - 1 })];
-                x[(i, j)] = rho * parent + (1.0 - rho * rho).sqrt() * x[(i, j)];
-            }
-            let data = Scatter::of(&x);
-            let model = Sparse::new(&Settings::default(), &data, 0).unwrap();
-            let single = !model.needs_double(&data);
-            let drift =
-                if single { drift::<f32>(model, &data) } else { drift::<f64>(model, &data) };
-            assert!(drift < if single { 0.2 } else { 1e-4 }, "{rho}, {star}: {drift}");
-            singles += usize::from(single);
-        }
-        assert!((4..=8).contains(&singles), "{singles}");
     }
 }

@@ -10,7 +10,8 @@ use gaussnet_core::{
 };
 use rayon::prelude::*;
 
-use super::model::{Exact, Model, Pseudo, Sparse};
+use super::model::{Dense, Exact, Model, Pseudo, Sparse};
+use super::rounding::{needs_double, needs_double_unscaled};
 use super::{
     Chain, Driver, Likelihood, Observed, Posterior, Settings, State, Tally, Tuned, estimate,
 };
@@ -170,7 +171,7 @@ pub(crate) fn fit_networks(
             posterior.network.precision.iter_mut().for_each(make_definite);
             Ok(((posterior, scores), None))
         }
-        Some(model) if model.needs_double(&task.data) => {
+        Some(model) if needs_double(&model.prepared(&task.data)) => {
             Ok((task.fit(&Exact(model, PhantomData::<f64>))?, None))
         }
         Some(model) => Ok((task.fit(&Exact(model, PhantomData::<f32>))?, None)),
@@ -178,7 +179,11 @@ pub(crate) fn fit_networks(
             // The stream's name is part of every stored result of a tuned spike.
             let tuned = Tuned::new(settings, &task.data, task.seed.child("pilot"))?;
             let spike = settings.has_band().then(|| (format!("nu0_{}", task.id), tuned.prior.nu0));
-            Ok((task.fit(&tuned)?, spike))
+            let fit = match needs_double_unscaled(&task.data, tuned.prior.diagonal_rate) {
+                true => task.fit(&Dense(tuned, PhantomData::<f64>)),
+                false => task.fit(&Dense(tuned, PhantomData::<f32>)),
+            };
+            Ok((fit?, spike))
         }
     };
     let fits: Vec<Result<_>> = tasks.into_par_iter().map(fit).collect();

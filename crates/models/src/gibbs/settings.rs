@@ -164,6 +164,11 @@ impl Settings {
         sweeps as f64 * sparse_sweep_seconds(p)
     }
 
+    /// Fails if a likelihood is chosen, since hypotheses are compared by the exact one.
+    pub(crate) fn require_exact(&self) -> Result<()> {
+        require(self.likelihood.is_none(), "likelihood", "is for `spike-slab`")
+    }
+
     /// Fails unless the chains fit in memory when each holds this many networks.
     pub(crate) fn check_memory(&self, p: usize, networks: usize, sparse: bool) -> Result<()> {
         // Σ or the regressions, the inclusion probabilities, and the sums of those and of Ω. The

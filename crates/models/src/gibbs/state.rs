@@ -2,6 +2,8 @@
 
 use gaussnet_core::Matrix;
 
+use super::vectors::padded;
+
 /// One draw of a precision matrix and its graph.
 pub trait State {
     /// The diagonal of Ω.
@@ -17,10 +19,10 @@ pub trait State {
     /// Visits i < j, ω_ij and whether the pair is an edge. Exact zeros may be left out.
     fn for_each_entry(&self, visit: impl FnMut(usize, usize, f64, bool));
 
-    /// Adds Ω's entries below the diagonal to rows that are padded to a multiple of four.
+    /// Adds Ω's entries below the diagonal to rows that are padded to a multiple of eight.
     /// Anything may be added to the other places.
     fn add_entries_to(&self, sums: &mut [f64]) {
-        let row = self.p().next_multiple_of(4);
+        let row = padded(self.p());
         self.for_each_entry(|i, j, value, _| sums[j * row + i] += value);
     }
 

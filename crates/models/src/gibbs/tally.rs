@@ -2,6 +2,7 @@
 
 use gaussnet_core::Result;
 
+use super::vectors::padded;
 use super::{Draws, EdgeSums, NodeDraws, State, Trace};
 
 /// One chain's record of one network.
@@ -34,7 +35,7 @@ impl Tally {
         });
         Self {
             edges: EdgeSums::new(p),
-            entries: vec![0.0; p * p.next_multiple_of(4)],
+            entries: vec![0.0; p * padded(p)],
             diagonal: vec![0.0; p],
             kept: Trace::new(p),
             sweeps: 0,
@@ -86,7 +87,7 @@ impl Tally {
 
     /// The sum of ω_ij over the kept sweeps.
     pub(super) fn sum(&self, i: usize, j: usize) -> f64 {
-        let row = self.diagonal.len().next_multiple_of(4);
+        let row = padded(self.diagonal.len());
         if i == j { self.diagonal[i] } else { self.entries[i.max(j) * row + i.min(j)] }
     }
 }

@@ -69,7 +69,7 @@ impl Tuned {
     /// partial correlations. The slab limits how far one round can go.
     fn find_scale(&mut self, data: &Scatter, seed: Seed) -> Result<()> {
         for round in 0..SCALING_ROUNDS {
-            let mut trial = Sampler::new(self, &self.scaled(data), 0, seed.nth(round))?;
+            let mut trial = Sampler::<f64>::new(self, &self.scaled(data), 0, seed.nth(round))?;
             let mut sums = vec![0.0; self.scale.len()];
             for sweep in 0..SCALING_SWEEPS {
                 trial.sweep(false)?;
@@ -88,7 +88,7 @@ impl Tuned {
     fn find_band(&mut self, settings: &Settings, data: &Scatter, seed: Seed) -> Result<()> {
         let (least, most) =
             (settings.min_edges.unwrap_or(0), settings.max_edges.unwrap_or(usize::MAX));
-        let mut trial = Sampler::new(self, data, 0, seed)?;
+        let mut trial = Sampler::<f64>::new(self, data, 0, seed)?;
         let (mut streak, mut missed) = (0, "min_edges");
         for _ in 0..BAND_SWEEPS {
             trial.sweep(false)?;

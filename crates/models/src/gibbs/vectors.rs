@@ -34,6 +34,12 @@ pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
 
     /// A vector in single precision.
     fn single<S: Simd>(vector: Self::Vector<S>) -> f32x8<S>;
+
+    /// A vector from single precision.
+    fn from_single<S: Simd>(vector: f32x8<S>) -> Self::Vector<S>;
+
+    /// `self` · `factor` + `term`, rounded once.
+    fn fused(self, factor: Self, term: Self) -> Self;
 }
 
 impl Real for f32 {
@@ -47,6 +53,16 @@ impl Real for f32 {
     #[inline(always)]
     fn single<S: Simd>(vector: f32x8<S>) -> f32x8<S> {
         vector
+    }
+
+    #[inline(always)]
+    fn from_single<S: Simd>(vector: f32x8<S>) -> f32x8<S> {
+        vector
+    }
+
+    #[inline(always)]
+    fn fused(self, factor: Self, term: Self) -> Self {
+        self.mul_add(factor, term)
     }
 }
 
@@ -63,11 +79,28 @@ impl Real for f64 {
         let (low, high) = vector.split();
         low.narrow(high)
     }
+
+    #[inline(always)]
+    fn from_single<S: Simd>(vector: f32x8<S>) -> f64x8<S> {
+        let (low, high) = vector.widen();
+        low.combine(high)
+    }
+
+    #[inline(always)]
+    fn fused(self, factor: Self, term: Self) -> Self {
+        self.mul_add(factor, term)
+    }
 }
 
 #[inline(always)]
 pub fn load<S: Simd, T: Real>(simd: S, values: &[T; LANES]) -> T::Vector<S> {
     T::Vector::load_array_ref(simd, values)
+}
+
+/// 0 to 7.
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> f32x8<S> {
+    f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
 }
 
 /// `sum` += `weight` · `column`.
@@ -116,7 +149,7 @@ pub fn next_flip<S: Simd>(
     out: &mut [f32; LANES],
 ) -> Option<usize> {
     let (simd, signs) = (odds.simd, load(odds.simd, signs));
-    let ahead = load(simd, &[0.0f32, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_ge(first as f32);
+    let ahead = lane_numbers(simd).simd_ge(first as f32);
     ahead.select(signs.abs() / (exp(-odds) + 1.0), load(simd, out)).store_array(out);
     let flips = (((odds - load(simd, noise)) * signs).simd_gt(0.0) & ahead).to_bitmask();
     (flips != 0).then(|| flips.trailing_zeros() as usize)

@@ -57,7 +57,7 @@ pub(super) struct MdlChain<'a> {
     latent: Latent,
     split: Split,
     prior: Prior,
-    kernels: Vec<Kernel>,
+    kernels: Vec<Kernel<f64>>,
     precisions: Vec<Matrix>,
     tallies: Vec<Tally>,
     /// One per own network.
@@ -80,7 +80,7 @@ impl<'a> MdlChain<'a> {
         });
         let (sizes, p) = (data.sizes(), tuned.scale.len());
         let start = |k| Ok(Sampler::new(tuned, half, number, seed.nth(k))?.kernel);
-        let kernels: Vec<Kernel> = (0..sizes.len()).map(start).collect::<Result<_>>()?;
+        let kernels: Vec<Kernel<f64>> = (0..sizes.len()).map(start).collect::<Result<_>>()?;
         let observed = |_| Observed {
             edges: EdgeSums::new(p),
             draws: detail.then(|| (Draws::new(p), NodeDraws::new())),
@@ -131,7 +131,7 @@ impl<'a> MdlChain<'a> {
 }
 
 /// Whether each pair is an edge of either network, in pair order.
-fn union(kernels: [&Kernel; 2]) -> Vec<bool> {
+fn union(kernels: [&Kernel<f64>; 2]) -> Vec<bool> {
     let p = kernels[0].diagonal().len();
     let mut edges = vec![false; pair_count(p)];
     for kernel in kernels {

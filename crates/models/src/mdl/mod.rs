@@ -49,7 +49,7 @@ struct Hypothesis {
 
 impl Method for Mdl {
     fn version(&self) -> String {
-        "2".into()
+        "3".into()
     }
 
     fn describe(&self) -> String {
@@ -77,7 +77,7 @@ impl Method for Mdl {
         for (key, edges) in [("min_edges", self.0.min_edges), ("max_edges", self.0.max_edges)] {
             require(edges.is_none(), key, "is for `spike-slab` and `cl`")?;
         }
-        require(self.0.likelihood.is_none(), "likelihood", "is for `spike-slab`")?;
+        self.0.require_exact()?;
         self.0.check(shape)?;
         self.0.check_memory(shape.p, 8, false)
     }

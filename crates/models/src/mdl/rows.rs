@@ -25,10 +25,6 @@ impl Rows {
         Lanes::flatten(&self.lanes)[4 * i * self.width + j]
     }
 
-    pub fn lanes_mut(&mut self) -> &mut [Lanes] {
-        &mut self.lanes
-    }
-
     /// The matrix with its padding, for faer.
     pub fn view_mut(&mut self) -> MatMut<'_, f64> {
         let (rows, columns) = (self.lanes.len() / self.width, 4 * self.width);

@@ -86,12 +86,12 @@ impl Split {
     pub fn update(
         &mut self,
         data: &Manifest,
-        (kernels, precisions): (&mut [Kernel], &mut [Matrix]),
+        (kernels, precisions): (&mut [Kernel<f64>], &mut [Matrix]),
         prior: &Prior,
         adapt: bool,
     ) {
         for (kernel, covariance) in kernels.iter().zip(&mut self.covariances) {
-            kernel.write_covariance(covariance.lanes_mut());
+            kernel.write_covariance(covariance.view_mut().transpose_mut());
         }
         let (p, mut both) = (data.p, self.posterior.view_mut());
         let means = both.as_mut().subcols_mut(p.next_multiple_of(4), data.sums.ncols());
@@ -106,10 +106,8 @@ impl Split {
                 self.visit(simd, line, data, precisions, prior);
             }
         });
-        for ((kernel, omega), sigma) in
-            kernels.iter_mut().zip(precisions).zip(&mut self.covariances)
-        {
-            kernel.set(omega, sigma.lanes_mut());
+        for ((kernel, omega), sigma) in kernels.iter_mut().zip(precisions).zip(&self.covariances) {
+            kernel.set(omega, |i| Lanes::flatten(&sigma[i]));
         }
     }
 

@@ -60,7 +60,7 @@ impl Group {
         let plain: Vec<Matrix> = draws.errors.iter().map(residuals_of).collect();
         let mut residuals = Single::from_fn(n, p, |i, j| plain[0][(i, j)] as f32);
         let mut correlations = Single::zeros(p, p);
-        lower_scatter(residuals.as_ref(), &mut correlations);
+        lower_scatter(&residuals, 0..residuals.nrows(), &mut correlations);
         correlations *= faer::Scale(1.0 / n as f32);
         let raised = leverage_factors(&draws.errors[0], &plain[0], &regressions);
         for j in 0..p {

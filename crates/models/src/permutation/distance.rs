@@ -21,7 +21,7 @@ pub type Distances = [f32; 4];
 pub const KINDS: [Kind; 4] =
     [Kind::ManyCorrelations, Kind::FewCorrelations, Kind::ManyPartials, Kind::FewPartials];
 
-/// The relabellings that centre and scale: this many blocks of this many.
+/// The relabellings that centre and scale: this many blocks of this many, but no more than the test has.
 const REHEARSALS: [usize; 2] = [2, 24];
 /// τ²/(1 + τ²), for a changed pair whose standardised difference has prior variance τ². It is
 /// smaller for residuals, where changes that plain correlations miss tend to come several at once.
@@ -108,7 +108,12 @@ struct Sums {
 }
 
 impl<'a> Ruler<'a> {
-    pub fn new(pool: &'a Pool, alternative: Alternative, seed: Seed) -> Result<Self> {
+    pub fn new(
+        pool: &'a Pool,
+        alternative: Alternative,
+        labellings: usize,
+        seed: Seed,
+    ) -> Result<Self> {
         let mut labelling = pool.observed();
         pool.reseat(&mut labelling, Moves::Shuffled, &mut seed.rng());
         pool.measure(&mut labelling);
@@ -121,14 +126,15 @@ impl<'a> Ruler<'a> {
         let (prior, scales) = (prior(&pooled.evidence), Default::default());
         let mut ruler = Self { pool, pooled, alternative, scales, prior };
 
-        let rehearse = |k| ruler.rehearse(&contrasts, seed.nth(k));
+        let each = labellings.div_ceil(REHEARSALS[0]).clamp(2, REHEARSALS[1]);
+        let rehearse = |k| ruler.rehearse(&contrasts, each, seed.nth(k));
         let blocks: Vec<Sums> = (0..REHEARSALS[0]).into_par_iter().map(rehearse).collect();
         let sums = blocks.into_iter().reduce(|mut all, block| {
             all.add(&block.z, &block.squares, &block.covariances);
             all
         });
         let Sums { z, squares, covariances } = sums.expect("there are rehearsals");
-        let count = (REHEARSALS[0] * REHEARSALS[1]) as f32;
+        let count = (REHEARSALS[0] * each) as f32;
         // Later contrasts have unit variance in their own labellings, which these have only in one.
         let variances = contrasts.iter().map(|own| covariance(own, own, &covariances) / count);
         let variance = variances.sum::<f32>() / contrasts.len() as f32;
@@ -145,12 +151,12 @@ impl<'a> Ruler<'a> {
         Workspace { labelling: self.pool.observed(), networks: Networks::new(self.pool), squares }
     }
 
-    fn rehearse(&self, contrasts: &[Vec<f32>], seed: Seed) -> Sums {
+    fn rehearse(&self, contrasts: &[Vec<f32>], count: usize, seed: Seed) -> Sums {
         let Workspace { mut labelling, mut networks, mut squares } = self.workspace();
         let covariances = networks.covariances.clone();
         let mut sums = Sums { z: networks.z.clone(), squares: squares.clone(), covariances };
         let mut rng = seed.rng();
-        for _ in 0..REHEARSALS[1] {
+        for _ in 0..count {
             self.pool.reseat(&mut labelling, self.alternative.moves(), &mut rng);
             networks.refill(self.pool, &self.pooled, &mut labelling);
             for (z, squares) in networks.z.iter().zip(&mut squares) {

@@ -30,6 +30,10 @@ const MOST_GROUPS: usize = 32;
 const MOST_PERMUTATIONS: usize = 10_000_000;
 /// Permutations that share one random stream and one workspace.
 const BLOCK: usize = 50;
+/// A hasty test looks at its verdict after each so many labellings.
+const GLANCE: usize = 10;
+/// It is plain once the observed labelling is the most extreme, with this much evidence.
+const OVERWHELMING: f64 = 4.5;
 
 /// The permutation test's settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,12 +51,16 @@ pub struct Permutation {
     /// The group, counted from 1, that each other one is contrasted with. Otherwise every two are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<usize>,
+    /// Whether to stop once the verdict is plain. The p-value is then rough, so this is for callers
+    /// that only count verdicts.
+    #[serde(skip)]
+    pub hasty: bool,
 }
 
 impl Default for Permutation {
     fn default() -> Self {
         let transform = Transform::NormalScores;
-        Self { permutations: 999, alpha: 0.05, fdr: 0.05, transform, reference: None }
+        Self { permutations: 999, alpha: 0.05, fdr: 0.05, transform, reference: None, hasty: false }
     }
 }
 
@@ -105,21 +113,46 @@ impl Permutation {
 
     /// Judges the distances between the observed groups by those of relabelled ones.
     fn test(&self, pool: &Pool, against: Alternative, seed: Seed, count: Count) -> Result<Verdict> {
-        let ruler = Ruler::new(pool, against, seed.child("ruler"))?;
+        let ruler = Ruler::new(pool, against, self.permutations + 1, seed.child("ruler"))?;
+        let (ruler, all) = (&ruler, self.permutations + 1);
         let block = |block: usize| {
             let (mut workspace, mut rng) = (ruler.workspace(), seed.nth(block).rng());
-            let numbers = block * BLOCK..(self.permutations + 1).min((block + 1) * BLOCK);
-            let distances = |number| {
+            (block * BLOCK..all.min((block + 1) * BLOCK)).map(move |number| {
                 if number > 0 {
                     pool.reseat(&mut workspace.labelling, against.moves(), &mut rng);
                 }
                 ruler.distances(&mut workspace)
-            };
-            let distances: Vec<Distances> = numbers.map(distances).collect();
+            })
+        };
+        let blocks = 0..all.div_ceil(BLOCK);
+        if self.hasty {
+            return Ok(self.until_plain(blocks.flat_map(block)));
+        }
+        let counted = |number| {
+            let distances: Vec<Distances> = block(number).collect();
             count(distances.len()).map(|()| distances)
         };
-        let blocks = (0..(self.permutations + 1).div_ceil(BLOCK)).into_par_iter().map(block);
-        Ok(combine::verdict(&blocks.collect::<Result<Vec<_>>>()?.concat()))
+        Ok(combine::verdict(
+            &blocks.into_par_iter().map(counted).collect::<Result<Vec<_>>>()?.concat(),
+        ))
+    }
+
+    /// Stops when too many labellings are as extreme for the rest to matter (Besag and Clifford
+    /// 1991), or when none comes near.
+    fn until_plain(&self, mut labellings: impl Iterator<Item = Distances>) -> Verdict {
+        let (mut seen, all): (Vec<_>, _) =
+            (labellings.by_ref().take(GLANCE).collect(), self.permutations + 1);
+        loop {
+            seen.extend(labellings.by_ref().take(GLANCE));
+            let verdict = combine::verdict(&seen);
+            let as_extreme = (verdict.p_value * seen.len() as f64).round();
+            let lost = as_extreme > self.alpha * all as f64 + 1.0;
+            let won =
+                verdict.p_value <= self.alpha.min(self.fdr) && verdict.evidence > OVERWHELMING;
+            if lost || won || seen.len() == all {
+                return verdict;
+            }
+        }
     }
 
     /// The test of all groups, and each contrast's.
@@ -145,7 +178,7 @@ impl Permutation {
 
 impl Method for Permutation {
     fn version(&self) -> String {
-        "3".into()
+        "4".into()
     }
 
     fn describe(&self) -> String {

@@ -29,7 +29,7 @@ impl Pooled {
     pub fn new(values: &Single, subjects: usize) -> Result<Self> {
         let p = values.ncols();
         let mut lower = Single::zeros(p, p);
-        lower_scatter(values.as_ref(), &mut lower);
+        lower_scatter(values, 0..values.nrows(), &mut lower);
         // A little ridge covers the rounding of single precision.
         let entry = |i: usize, j: usize| {
             f64::from(lower[(i.max(j), i.min(j))]) * if i == j { 1.0 + 1e-5 } else { 1.0 }
@@ -104,7 +104,7 @@ impl Networks {
         for (k, seats) in pool.groups.iter().enumerate() {
             let mut squares = 0.0;
             for (data, z) in [&labelling.values, &*residuals].into_iter().zip(&mut *z) {
-                lower_scatter(data.subrows(seats.start, seats.len()), scatter);
+                lower_scatter(data, seats.clone(), scatter);
                 correlations(scatter, scales, &mut z[k]);
                 squares = dot(&z[k], &z[k]);
                 fisher(simd, &mut z[k]);

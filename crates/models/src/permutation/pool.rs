@@ -176,7 +176,13 @@ impl Pool {
             let values = values.col_as_slice_mut(j);
             let seated = |seat: usize| column.errors[rows[seat] as usize];
             match &column.scoring {
-                Scoring::AsTheyAre => (0..rows.len()).for_each(|seat| values[seat] = seated(seat)),
+                Scoring::AsTheyAre => {
+                    let errors = &column.errors[..];
+                    values
+                        .iter_mut()
+                        .zip(&*rows)
+                        .for_each(|(out, &row)| *out = errors[row as usize]);
+                }
                 Scoring::Ranked(order) => self.rank(order, seats, &column.scores, values),
                 Scoring::Shifted(effects) => {
                     for (group, cuts) in self.groups.iter().zip(&column.cuts) {

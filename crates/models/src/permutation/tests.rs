@@ -38,6 +38,26 @@ fn a_huge_effect_gives_the_smallest_p_value_and_equal_groups_give_one() {
 }
 
 #[test]
+fn a_hasty_test_gives_the_full_tests_verdict_with_fewer_labellings() {
+    let (mut disagreements, mut rejections, mut early) = (0, 0, 0);
+    for k in 0..600 {
+        let sample = chains([60, 60], 6, [0.45, 0.45 - 0.1 * (k % 6) as f64], Seed::new(1).nth(k));
+        let [full, hasty] = [false, true].map(|hasty| {
+            let method = Permutation { permutations: 99, hasty, ..Permutation::default() };
+            method.verdict(&sample, &Run::new(Seed::new(2).nth(k))).unwrap()
+        });
+        disagreements += usize::from(full.differential != hasty.differential);
+        rejections += usize::from(full.differential == Some(true));
+        early += usize::from(full.numbers["evidence"] != hasty.numbers["evidence"]);
+    }
+    assert!(
+        disagreements <= 6 && (150..450).contains(&rejections),
+        "{disagreements}, {rejections}"
+    );
+    assert!(early > 400, "{early}");
+}
+
+#[test]
 fn the_level_holds_when_the_small_group_has_heavy_tails() {
     assert_level(|seed| {
         let (mut sample, mut rng) = (chains([25, 100], 6, [0.3, 0.3], seed), seed.rng());

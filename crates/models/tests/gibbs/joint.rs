@@ -5,7 +5,7 @@
 
 use gaussnet_core::linalg::{cholesky, log_det};
 use gaussnet_core::{Matrix, Rng, Seed, pairs};
-use gaussnet_models::gibbs::{Kernel, Prior, State};
+use gaussnet_models::gibbs::{Kernel, Prior, Real, State};
 use gaussnet_models::mdl::{Latent, Manifest, Split};
 use rand::RngExt;
 use rand_distr::Exp1;
@@ -56,11 +56,11 @@ pub fn largest_z(runs: usize, change: impl Fn(Seed) -> [Vec<f64>; 2]) -> f64 {
 }
 
 /// Tests a kernel that believes in `prior` and in `rows` rows, when the truth is `PRIOR` and 6.
-fn test_kernel(p: usize, prior: Prior, rows: usize) -> f64 {
+fn test_kernel<T: Real>(p: usize, prior: Prior, rows: usize) -> f64 {
     largest_z(4_000, |seed| {
         let rng = &mut seed.child("truth").rng();
         let start = from_prior(p, rng);
-        let mut kernel = Kernel::new(&start.0, seed).unwrap();
+        let mut kernel = Kernel::<T>::new(&start.0, seed).unwrap();
         for _ in 0..8 {
             let x = simulate(&kernel.precision(), 6, rng);
             kernel.observe(&(x.transpose() * &x), rows);
@@ -73,7 +73,7 @@ fn test_kernel(p: usize, prior: Prior, rows: usize) -> f64 {
 #[test]
 fn the_kernel_keeps_the_joint_distribution() {
     for p in [3, 5, 9] {
-        let z = test_kernel(p, PRIOR, 6);
+        let z = test_kernel::<f64>(p, PRIOR, 6);
         assert!(z < LIMIT, "p = {p}: z = {z}");
     }
 }
@@ -86,7 +86,7 @@ fn planted_bugs_are_caught() {
         ("π for 1 − π in the odds", Prior { pi: 0.55, ..PRIOR }, 6),
         ("the slab's variance for its deviation", Prior { nu1: 0.49, ..PRIOR }, 6),
     ] {
-        let z = test_kernel(5, prior, rows);
+        let z = test_kernel::<f64>(5, prior, rows);
         assert!(z > LIMIT, "{bug}: z = {z}");
     }
 }
@@ -97,7 +97,7 @@ fn test_mdl(n: usize, identical: bool, stretch: f64) -> f64 {
         let rng = &mut seed.child("truth").rng();
         let start: Vec<_> =
             (0..if identical { 2 } else { 3 }).map(|_| from_prior(3, rng)).collect();
-        let mut kernels: Vec<Kernel> =
+        let mut kernels: Vec<Kernel<f64>> =
             (0..start.len()).map(|k| Kernel::new(&start[k].0, seed.nth(k)).unwrap()).collect();
         for step in 0..6 {
             let mut omega: Vec<Matrix> = kernels.iter().map(Kernel::precision).collect();
@@ -139,7 +139,7 @@ fn test_split(n: usize, identical: bool, prior: Prior) -> f64 {
         let [first, second] = [1, networks - 1].map(|k| simulate(&omega[k], n, rng) + &z);
         Manifest::new([&first, &second], identical)
     };
-    let kernels = |omega: &[Matrix]| -> Vec<Kernel> {
+    let kernels = |omega: &[Matrix]| -> Vec<Kernel<f64>> {
         omega.iter().map(|omega| Kernel::new(omega, Seed::new(1)).unwrap()).collect()
     };
     // Lines that are chosen apart from the state. Under these networks nearly all are.

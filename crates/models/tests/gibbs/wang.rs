@@ -4,7 +4,7 @@ use faer::linalg::solvers::Solve;
 use fearless_simd::Level;
 use gaussnet_core::linalg::{cholesky, inverse};
 use gaussnet_core::{Matrix, Rng, Scatter, Seed, pairs};
-use gaussnet_models::gibbs::{Kernel, Prior, State};
+use gaussnet_models::gibbs::{Kernel, Prior, Real, State};
 use rand::RngExt;
 use rand_distr::Gamma;
 
@@ -39,7 +39,7 @@ fn plain_sweep(omega: &mut Matrix, data: &Scatter, prior: &Prior, rng: &mut Rng)
     }
 }
 
-fn kernel(data: &Scatter) -> Kernel {
+fn kernel<T: Real>(data: &Scatter) -> Kernel<T> {
     let p = data.matrix.nrows();
     let mut kernel = Kernel::new(&Matrix::identity(p, p), Seed::new(3)).unwrap();
     kernel.observe(&data.matrix, data.n);
@@ -51,9 +51,9 @@ fn chain_data(p: usize, n: usize) -> Scatter {
 }
 
 /// The largest gaps between the two samplers' edge probabilities and mean precision matrices.
-fn gaps(data: &Scatter, prior: &Prior, sweeps: usize) -> (f64, f64) {
+fn gaps<T: Real>(data: &Scatter, prior: &Prior, sweeps: usize) -> (f64, f64) {
     let (p, rng) = (data.matrix.nrows(), &mut Seed::new(2).rng());
-    let (mut plain, mut fast) = (Matrix::identity(p, p), kernel(data));
+    let (mut plain, mut fast) = (Matrix::identity(p, p), kernel::<T>(data));
     let mut edges = [0, 1].map(|_| vec![0.0; pairs(p).count()]);
     let mut difference = Matrix::zeros(p, p);
     for sweep in 0..sweeps + 50 {
@@ -74,25 +74,32 @@ fn gaps(data: &Scatter, prior: &Prior, sweeps: usize) -> (f64, f64) {
 #[test]
 fn the_kernel_has_the_posterior_of_wangs_update() {
     let prior = Prior { nu0: 0.08, nu1: 0.8, pi: 0.3, diagonal_rate: 0.5 };
-    let (edges, means) = gaps(&chain_data(7, 40), &prior, 30_000);
-    assert!(edges < 0.02 && means < 0.015, "{edges} {means}");
+    for gaps in [gaps::<f32>, gaps::<f64>] {
+        let (edges, means) = gaps(&chain_data(7, 40), &prior, 30_000);
+        assert!(edges < 0.02 && means < 0.015, "{edges} {means}");
+    }
 }
 
 #[test]
 fn it_still_has_when_a_column_has_more_edges_than_one_block_holds() {
     let prior = Prior { nu0: 0.1, nu1: 0.3, pi: 0.995, diagonal_rate: 0.5 };
-    let (edges, means) = gaps(&chain_data(37, 300), &prior, 500);
+    let (edges, means) = gaps::<f32>(&chain_data(37, 300), &prior, 500);
     assert!(edges < 0.01 && means < 0.03, "{edges} {means}");
 }
 
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
+    assert_same_bits::<f32>();
+    assert_same_bits::<f64>();
+}
+
+fn assert_same_bits<T: Real>() {
     let prior = Prior { nu0: 0.02, nu1: 1.0, pi: 0.2, diagonal_rate: 0.5 };
     for p in [2, 3, 4, 5, 8, 10, 13, 17, 30, 41] {
         let data = chain_data(p, 60);
         let [scalar, baseline, best] =
             [Level::fallback(), Level::baseline(), Level::new()].map(|level| {
-                let mut kernel = kernel(&data).with_level(level);
+                let mut kernel = kernel::<T>(&data).with_level(level);
                 (0..210).for_each(|_| kernel.sweep(&prior, true).unwrap());
                 (kernel.precision(), kernel.inclusion().to_vec(), kernel.edges())
             });

@@ -12,35 +12,36 @@
 mod column;
 mod slab;
 
-use fearless_simd::{Level, Simd, SimdBase};
+use faer::MatMut;
+use fearless_simd::{Level, Simd};
 use gaussnet_core::linalg::inverse;
-use gaussnet_core::simd::{Lanes, Noise};
+use gaussnet_core::simd::Noise;
 use gaussnet_core::{Matrix, Result, Seed, vectorized};
 
+use super::vectors::{LANES, Real, padded};
 use super::{Prior, State};
-use column::{Block, Column, Tile};
+use column::{Block, Column, GROUP, Tile};
 
 /// Sweeps between fresh inversions of Ω, which remove the rounding error that Σ gathers.
 const REFRESH: usize = 200;
 
-/// One chain's precision matrix, and all the memory that a sweep needs.
+/// One chain's precision matrix, and all the memory that a sweep needs. Σ has the precision `T`.
 #[derive(Debug, Clone)]
-pub struct Kernel {
+pub struct Kernel<T> {
     p: usize,
-    /// The last column's M, in tiles of four rows and four columns.
-    tiles: Vec<Tile>,
+    /// The last column's M, in tiles.
+    tiles: Vec<Tile<T>>,
     /// The last column's 1/γ.
-    inverse_gamma: f64,
-    blocks: Vec<Block>,
-    octets: Vec<column::Octet>,
+    inverse_gamma: T,
+    blocks: Vec<Block<T>>,
     /// Row j is u as column j last drew it, so the lower triangle is current between sweeps.
-    omega: Vec<Lanes>,
+    omega: Vec<[T; LANES]>,
     diagonal: Vec<f64>,
-    scatter: Vec<Lanes>,
+    scatter: Vec<[T; LANES]>,
     n: usize,
     /// Row j is each edge's probability given the rest of the state, when column j was drawn.
-    inclusion: Vec<[f32; 8]>,
-    /// Row j has a bit for each entry that column j drew as an edge, four to a byte.
+    inclusion: Vec<[f32; LANES]>,
+    /// Row j has a bit for each entry that column j drew as an edge.
     indicators: Vec<u8>,
     slab: slab::Slab,
     edges: usize,
@@ -49,22 +50,21 @@ pub struct Kernel {
     level: Level,
 }
 
-impl Kernel {
+impl<T: Real> Kernel<T> {
     /// A chain at the positive definite `start`, with no data yet.
     pub fn new(start: &Matrix, seed: Seed) -> Result<Self> {
-        let p = start.nrows();
-        let (vectors, pairs) = (p.div_ceil(4), p.div_ceil(8));
+        let (p, zeros) = (start.nrows(), [T::default(); LANES]);
+        let vectors = p.div_ceil(LANES);
         let mut kernel = Self {
             p,
-            tiles: vec![Tile::default(); vectors * vectors],
-            inverse_gamma: 0.0,
-            octets: vec![Default::default(); pairs],
+            tiles: vec![Tile::default(); 2 * vectors * vectors],
+            inverse_gamma: T::default(),
             blocks: vec![Block::default(); vectors],
-            omega: vec![Lanes::default(); 4 * vectors * vectors],
-            diagonal: (0..p).map(|j| start[(j, j)]).collect(),
-            scatter: vec![Lanes::default(); p * vectors],
+            omega: vec![zeros; padded(p) * vectors],
+            diagonal: vec![0.0; p],
+            scatter: vec![zeros; p * vectors],
             n: 0,
-            inclusion: vec![[0.0; 8]; p * pairs],
+            inclusion: vec![[0.0; LANES]; p * vectors],
             indicators: vec![0; p * vectors],
             slab: slab::Slab::new(p),
             edges: 0,
@@ -72,8 +72,7 @@ impl Kernel {
             noise: Noise::new(seed, p),
             level: Level::new(),
         };
-        pack(start, &mut kernel.omega);
-        (0..p).for_each(|j| kernel.omega[j * vectors + j / 4][j % 4] = 0.0);
+        kernel.set_precision(start);
         kernel.refresh()?;
         Ok(kernel)
     }
@@ -92,7 +91,7 @@ impl Kernel {
 
     /// Draws every column once. With `inclusion`, it also records [`State::inclusion`].
     pub fn sweep(&mut self, prior: &Prior, inclusion: bool) -> Result<()> {
-        vectorized!(self.level, simd => self.sweep_with(simd, prior, inclusion));
+        vectorized!(wide self.level, simd => self.sweep_with(simd, prior, inclusion));
         self.sweeps += 1;
         if self.sweeps.is_multiple_of(REFRESH) || !self.diagonal.iter().sum::<f64>().is_finite() {
             self.refresh()?;
@@ -100,14 +99,14 @@ impl Kernel {
         Ok(())
     }
 
-    /// With 256-bit vectors, networks of 9 to 32 variables get copies of the sweep whose loops have
+    /// With wide vectors, networks of 9 to 32 variables get copies of the sweep whose loops have
     /// a known length. They are about a tenth faster.
     #[inline(always)]
     fn sweep_with<S: Simd>(&mut self, simd: S, prior: &Prior, inclusion: bool) {
         macro_rules! sized {
             ($($vectors:literal)*) => {
-                match self.p.div_ceil(4) {
-                    $($vectors if const { S::f64s::LEN == 4 } => simd.vectorize(
+                match self.p.div_ceil(LANES) {
+                    $($vectors if const { S::f64s::LEN >= 4 } => simd.vectorize(
                         #[inline(always)]
                         || self.columns(simd, $vectors, prior, inclusion),
                     ),)*
@@ -115,47 +114,39 @@ impl Kernel {
                 }
             };
         }
-        sized!(3 4 5 6 7 8);
+        sized!(2 3 4);
     }
 
     #[inline(always)]
     fn columns<S: Simd>(&mut self, simd: S, vectors: usize, prior: &Prior, inclusion: bool) {
-        let (p, pairs) = (self.p, vectors.div_ceil(2));
+        let p = self.p;
         let constants = column::Constants::new(simd, prior);
         let shape = self.n as f64 / 2.0 + 1.0;
         self.edges = 0;
         for j in 0..p {
             let scatter = &self.scatter[j * vectors..][..vectors];
-            let s = scatter[j / 4][j % 4] + 2.0 * prior.diagonal_rate;
+            let s = scatter[j / LANES][j % LANES].into() + 2.0 * prior.diagonal_rate;
             let gamma = self.noise.gamma(simd, shape) * 2.0 / s;
             let (tiles, blocks) =
-                (&mut self.tiles[..vectors * vectors], &mut self.blocks[..vectors]);
-            let mut column = Column {
-                simd,
-                j,
-                p,
-                vectors,
-                s,
-                scatter,
-                tiles,
-                blocks,
-                octets: &mut self.octets[..pairs],
-            };
+                (&mut self.tiles[..2 * vectors * vectors], &mut self.blocks[..vectors]);
+            let mut column = Column { simd, j, p, vectors, s, scatter, tiles, blocks };
             column.open(self.inverse_gamma, &self.omega);
             column.prepare(&constants, self.noise.take(simd, p));
             column.scan();
             self.edges += column.settled_edges();
             if inclusion {
-                column.inclusion(&mut self.inclusion[j * pairs..][..pairs]);
+                column.inclusion(&mut self.inclusion[j * vectors..][..vectors]);
                 let indicators = &mut self.indicators[j * vectors..][..vectors];
-                (0..vectors).for_each(|b| indicators[b] = column.edges(b) as u8);
+                for b in 0..vectors {
+                    indicators[b] = column.edges(b) as u8;
+                }
             }
             // Every other sweep gives as little error for the time spent as every sweep does.
             if (j + self.sweeps).is_multiple_of(2) {
                 self.slab.redraw(&mut column, &constants, &mut self.noise);
             }
             self.diagonal[j] = gamma + column.close(&mut self.omega[j * vectors..][..vectors]);
-            self.inverse_gamma = 1.0 / gamma;
+            self.inverse_gamma = T::of(1.0 / gamma);
         }
     }
 
@@ -166,53 +157,58 @@ impl Kernel {
                  combinations of others, or their scales are extreme",
             )
         })?;
-        let vectors = self.p.div_ceil(4);
         self.blocks.fill(Block::default());
-        for i in 0..self.p {
-            for k in 0..self.p {
-                self.tiles[i / 4 * vectors + k / 4][i % 4][k % 4] = sigma[(i.max(k), i.min(k))];
-            }
-            self.blocks[i / 4].diagonal[i % 4] = sigma[(i, i)];
-        }
-        self.inverse_gamma = 0.0;
+        self.set_covariance(|i| sigma.col_as_slice(i));
         Ok(())
     }
 
-    /// Rows padded to a multiple of four, whose entries below the diagonal are Ω's.
-    fn rows(&self) -> &[f64] {
-        Lanes::flatten(&self.omega)
+    fn set_precision(&mut self, precision: &Matrix) {
+        pack(precision, &mut self.omega);
+        for (j, row) in self.omega.chunks_mut(self.blocks.len()).take(self.p).enumerate() {
+            (self.diagonal[j], row.as_flattened_mut()[j]) = (precision[(j, j)], T::default());
+        }
     }
 
-    /// Writes Σ into rows padded to whole vectors.
-    pub fn write_covariance(&self, rows: &mut [Lanes]) {
-        let vectors = self.blocks.len();
-        for (i, row) in rows.chunks_mut(vectors).enumerate() {
-            let factor = self.inverse_gamma * self.blocks[i / 4].w[i % 4];
-            let tiles = self.tiles[i / 4 * vectors..].iter().zip(&self.blocks);
-            for (out, (tile, block)) in row.iter_mut().zip(tiles) {
-                out.0 = std::array::from_fn(|l| tile[i % 4][l] + factor * block.w[l]);
+    fn set_covariance<'a>(&mut self, row: impl Fn(usize) -> &'a [f64]) {
+        for i in 0..self.p {
+            let tiles = &mut self.tiles[i / GROUP * self.blocks.len()..];
+            for (tile, values) in tiles.iter_mut().zip(row(i).chunks(LANES)) {
+                copy_part(&mut tile.0[i % GROUP], values, T::of);
+            }
+            self.blocks[i / LANES].diagonal[i % LANES] = T::of(row(i)[i]);
+        }
+        self.inverse_gamma = T::default();
+    }
+
+    /// Ω's entries in row `j`, up to the diagonal.
+    fn row(&self, j: usize) -> impl Iterator<Item = f64> {
+        self.omega.as_flattened()[j * padded(self.p)..][..j].iter().map(|&x| x.into())
+    }
+
+    /// Writes Σ into the first columns of `out`, whose columns are each in one piece.
+    pub fn write_covariance(&self, mut out: MatMut<f64>) {
+        for i in 0..self.p {
+            let column =
+                out.as_mut().col_mut(i).try_as_col_major_mut().expect("it is in one piece");
+            let factor = self.inverse_gamma * self.blocks[i / LANES].w[i % LANES];
+            let tiles = self.tiles[i / GROUP * self.blocks.len()..].iter().zip(&self.blocks);
+            for (out, (tile, block)) in column.as_slice_mut().chunks_mut(LANES).zip(tiles) {
+                let entry = |l: usize| (tile.0[i % GROUP][l] + factor * block.w[l]).into();
+                copy_part(out, &std::array::from_fn::<f64, LANES, _>(entry), |x| x);
             }
         }
     }
 
-    /// Moves the chain to Ω, whose inverse is given in rows padded to whole vectors.
-    pub fn set(&mut self, precision: &Matrix, covariance: &[Lanes]) {
-        let vectors = self.blocks.len();
-        pack(precision, &mut self.omega);
-        for (i, row) in covariance.chunks(vectors).enumerate() {
-            self.diagonal[i] = std::mem::take(&mut self.omega[i * vectors + i / 4][i % 4]);
-            self.blocks[i / 4].diagonal[i % 4] = row[i / 4][i % 4];
-            let tiles = self.tiles[i / 4 * vectors..].iter_mut();
-            tiles.zip(row).for_each(|(tile, lanes)| tile[i % 4] = *lanes);
-        }
-        self.inverse_gamma = 0.0;
+    /// Moves the chain to Ω, whose inverse has these rows.
+    pub fn set<'a>(&mut self, precision: &Matrix, covariance: impl Fn(usize) -> &'a [f64]) {
+        self.set_precision(precision);
+        self.set_covariance(covariance);
     }
 
     /// Writes Ω into `out`.
     pub fn write_precision(&self, out: &mut Matrix) {
         for j in 0..self.p {
-            for (i, &value) in self.rows()[j * self.p.next_multiple_of(4)..][..j].iter().enumerate()
-            {
+            for (i, value) in self.row(j).enumerate() {
                 (out[(i, j)], out[(j, i)]) = (value, value);
             }
             out[(j, j)] = self.diagonal[j];
@@ -220,7 +216,7 @@ impl Kernel {
     }
 }
 
-impl State for Kernel {
+impl<T: Real> State for Kernel<T> {
     fn diagonal(&self) -> &[f64] {
         &self.diagonal
     }
@@ -234,23 +230,32 @@ impl State for Kernel {
     }
 
     fn for_each_entry(&self, mut visit: impl FnMut(usize, usize, f64, bool)) {
-        let vectors = self.p.div_ceil(4);
-        for j in 0..self.p {
-            for (i, &value) in self.rows()[j * 4 * vectors..][..j].iter().enumerate() {
-                visit(i, j, value, self.indicators[j * vectors + i / 4] >> (i % 4) & 1 == 1);
+        for (j, indicators) in self.indicators.chunks(self.blocks.len()).enumerate() {
+            for (i, value) in self.row(j).enumerate() {
+                visit(i, j, value, indicators[i / LANES] >> (i % LANES) & 1 == 1);
             }
         }
     }
 
     fn add_entries_to(&self, sums: &mut [f64]) {
-        sums.iter_mut().zip(self.rows()).for_each(|(sum, x)| *sum += x);
+        sums.iter_mut().zip(self.omega.as_flattened()).for_each(|(sum, &x)| *sum += x.into());
     }
 }
 
 /// Copies a symmetric matrix into rows padded to whole vectors.
-fn pack(matrix: &Matrix, rows: &mut [Lanes]) {
+fn pack<T: Real>(matrix: &Matrix, rows: &mut [[T; LANES]]) {
     let p = matrix.nrows();
-    for (j, row) in rows.chunks_mut(p.div_ceil(4)).take(p).enumerate() {
-        Lanes::flatten_mut(row)[..p].copy_from_slice(matrix.col_as_slice(j));
+    for (j, row) in rows.as_flattened_mut().chunks_mut(padded(p)).take(p).enumerate() {
+        row.iter_mut().zip(matrix.col_as_slice(j)).for_each(|(out, &x)| *out = T::of(x));
+    }
+}
+
+/// Copies as many numbers as both have, up to a vector. Loops of a known length need no call.
+#[inline(always)]
+fn copy_part<T>(out: &mut [T], values: &[f64], convert: impl Fn(f64) -> T) {
+    for l in 0..LANES {
+        if let (Some(out), Some(&x)) = (out.get_mut(l), values.get(l)) {
+            *out = convert(x);
+        }
     }
 }

@@ -7,6 +7,7 @@ use fearless_simd::Simd;
 use gaussnet_core::simd::Noise;
 
 use super::column::{Column, Constants};
+use crate::gibbs::vectors::{LANES, Real};
 
 /// Longer lists are drawn in parts of this size, so that a dense column stays within O(p²).
 const LARGEST: usize = 32;
@@ -27,14 +28,14 @@ pub struct Slab {
 impl Slab {
     pub fn new(p: usize) -> Self {
         let factor = Box::new([[0.0; LARGEST]; LARGEST]);
-        Self { entries: vec![0; p + 4], factor, solution: [0.0; LARGEST] }
+        Self { entries: vec![0; p + 2 * LANES], factor, solution: [0.0; LARGEST] }
     }
 
     /// Draws the column's edges from their normal distribution given the rest of the column.
     #[inline(always)]
-    pub fn redraw<S: Simd>(
+    pub fn redraw<S: Simd, T: Real>(
         &mut self,
-        column: &mut Column<S>,
+        column: &mut Column<S, T>,
         prior: &Constants,
         noise: &mut Noise,
     ) {
@@ -42,8 +43,10 @@ impl Slab {
         let mut count = 0;
         for b in 0..column.vectors {
             let edges = column.edges(b);
-            for (entry, lane) in self.entries[count..][..4].iter_mut().zip(SET_BITS[edges % 16]) {
-                *entry = 4 * b + lane;
+            for (entry, lane) in
+                self.entries[count..][..LANES].iter_mut().zip(SET_BITS[edges % 256])
+            {
+                *entry = LANES * b + usize::from(lane);
             }
             count += edges.count_ones() as usize;
         }
@@ -65,8 +68,8 @@ impl Slab {
 
 /// Moves u by an over-relaxed Q⁻¹h + N(0, Q⁻¹), where h is the gradient of the log density and Q = LDL'.
 #[inline(always)]
-fn draw<S: Simd, const N: usize>(
-    column: &mut Column<S>,
+fn draw<S: Simd, T: Real, const N: usize>(
+    column: &mut Column<S, T>,
     prior: &Constants,
     entries: &[usize],
     normals: &[f32],
@@ -75,9 +78,10 @@ fn draw<S: Simd, const N: usize>(
 ) {
     let k = entries.len().min(N);
     for a in 0..k {
-        let (i, block) = (entries[a], &column.blocks[entries[a] / 4]);
-        let pull = block.u[i % 4].mul_add(prior.precisions[1], column.scatter[i / 4][i % 4]);
-        h[a] = block.w[i % 4].mul_add(-column.s, -pull);
+        let (i, b) = (entries[a], entries[a] / LANES);
+        let at = |values: &[T; LANES]| -> f64 { values[i % LANES].into() };
+        let pull = at(&column.blocks[b].u).mul_add(prior.precisions[1], at(&column.scatter[b]));
+        h[a] = at(&column.blocks[b].w).mul_add(-column.s, -pull);
         for b in a..k {
             q[a][b] = column.s * column.m(i, entries[b]);
         }
@@ -105,12 +109,12 @@ fn draw<S: Simd, const N: usize>(
     column.shift(&entries[..k], &h[..k]);
 }
 
-/// The positions of the set bits of each four-bit mask, so that listing them takes no branch.
-const SET_BITS: [[usize; 4]; 16] = {
-    let (mut table, mut k) = ([[0; 4]; 16], 0_usize);
-    while k < 64 {
-        let (mask, lane) = (k / 4, k % 4);
-        table[mask][(mask % (1 << lane)).count_ones() as usize] = lane;
+/// The positions of the set bits of each byte, so that listing them takes no branch.
+static SET_BITS: [[u8; LANES]; 256] = {
+    let (mut table, mut k) = ([[0; LANES]; 256], 0);
+    while k < 256 * LANES {
+        let (mask, lane) = (k / LANES, k % LANES);
+        table[mask][(mask % (1 << lane)).count_ones() as usize] = lane as u8;
         k += 1;
     }
     table

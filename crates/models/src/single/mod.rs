@@ -3,8 +3,9 @@
 //! Sums keep eight running totals, so every instruction set gives the same bits. These functions
 //! are inlined into callers that were entered through [`gaussnet_core::vectorized`].
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, MatRef, Par};
+mod scatter;
+
+pub use scatter::lower_scatter;
 
 /// A matrix in single precision.
 pub type Single = faer::Mat<f32>;
@@ -45,10 +46,4 @@ pub fn add(values: &mut [f32], multiple: f32, other: &[f32]) {
 #[inline(always)]
 pub fn inverse_root(x: f32) -> f32 {
     if x > 1e-6 { x.sqrt().recip() } else { 0.0 }
-}
-
-/// Writes the lower triangle of X'X.
-pub fn lower_scatter(data: MatRef<f32>, result: &mut Single) {
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    matmul(result, lower, Accum::Replace, data.transpose(), full, data, full, 1.0, Par::Seq);
 }
