@@ -124,12 +124,12 @@ impl Pilot {
         );
         let (p_value, observed) = (test.p_value.unwrap_or(1.0), self.evidence);
         let count = TRIALS[usize::from(p_value < FINE_ENOUGH)];
-        // The squared share at which half of the simulated pilots pass.
+        // The squared share at which half of the simulated pilots pass. Only step 1 reads evidence.
         let search = |step: usize, start: f64, passes: &dyn Fn(&Trial) -> bool| {
             curve::half_point(start, (1e-6, 1.0), count, |square, count, batch| {
                 progress(0.5 * (step as f64 + 1.0 - libm::exp2(-0.5 * batch as f64)))?;
                 let seed = seed.child("pilots").nth(step).nth(batch);
-                let found = trials.verdicts(sizes, square.sqrt(), count, seed)?;
+                let found = trials.verdicts(sizes, square.sqrt(), (count, seed), step == 0)?;
                 Ok(found.iter().filter(|trial| passes(trial)).count() as f64 / count as f64)
             })
         };

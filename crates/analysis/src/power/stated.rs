@@ -75,7 +75,7 @@ pub fn equal_size(
     let start = 20.0 / (effect.change * effect.change * (effect.pairs as f64).sqrt());
     let half = curve::half_point(start, SIZES, 16, |n, count, batch| {
         progress(1.0 - libm::exp2(-0.5 * batch as f64))?;
-        let found = trials.verdicts([n as usize; 2], 1.0, count, seed.nth(batch))?;
+        let found = trials.verdicts([n as usize; 2], 1.0, (count, seed.nth(batch)), true)?;
         Ok(found.iter().filter(|trial| trial.rejects).count() as f64 / count as f64)
     })?;
     Ok(half * evidence::needed(0.8, 0.05) / evidence::CRITICAL)

@@ -94,15 +94,16 @@ impl Trials<'_> {
         (0..count).into_par_iter().map(one).collect()
     }
 
-    /// The verdicts of `count` studies of populations that differ by this multiple.
+    /// The verdicts of `count` studies of populations that differ by this multiple. Their evidence
+    /// is rough if they are [`hasty`](Permutation::hasty).
     pub fn verdicts(
         &self,
         sizes: [usize; 2],
         multiple: f64,
-        count: usize,
-        seed: Seed,
+        (count, seed): (usize, Seed),
+        hasty: bool,
     ) -> Result<Vec<Trial>> {
-        let test = self.test(EXTREME);
+        let test = Permutation { hasty, ..self.test(EXTREME) };
         self.run(&self.batch(sizes, multiple)?, (count, seed), |sample, run| {
             let Estimate { differential, numbers, .. } = test.verdict(sample, run)?;
             Ok(Trial { rejects: differential == Some(true), evidence: numbers["evidence"] })

@@ -24,7 +24,7 @@ const HUB: (usize, f64, f64) = (4, 8.0, 0.1);
 /// unless most variables have this share of their variance predicted by the others: an edge then
 /// moves only with both its ends' other edges, and exact chains take hours to mix.
 pub(super) const EXACT_UP_TO: usize = 100;
-const PSEUDO_ABOVE: usize = 2_000;
+const PSEUDO_ABOVE: usize = 1_200;
 const COLLINEAR: f64 = 0.75;
 
 /// A prior that is ready for one network's data.

@@ -32,7 +32,7 @@ pub(super) struct Growth {
 impl Schedule {
     /// For the papers' kernel, with iterations of this many seconds.
     pub fn dense(settings: &Settings, seconds: f64) -> Self {
-        let growth = Growth { share: 1.0, to_converge: 5.0, to_refine: 5.0, restarts: false };
+        let growth = Growth { share: 1.0, to_converge: 5.0, to_refine: 0.25, restarts: false };
         let most = affordable(growth.to_converge, seconds);
         Self::new(settings, settings.chain_count(), ((most / 3).min(250), most.min(500)), growth)
     }

@@ -13,7 +13,7 @@ mod column;
 mod slab;
 
 use faer::MatMut;
-use fearless_simd::{Level, Simd};
+use fearless_simd::{Level, Simd, SimdBase};
 use gaussnet_core::linalg::inverse;
 use gaussnet_core::simd::Noise;
 use gaussnet_core::{Matrix, Result, Seed, vectorized};
