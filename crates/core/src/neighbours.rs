@@ -1,9 +1,10 @@
 //! The variables that predict each variable, and its regression on them.
 
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use crate::linalg::inverse;
-use crate::{Matrix, Result, Scatter};
+use crate::{Matrix, Result, Scatter, vectorized};
 
 /// The most neighbours that are selected for one variable.
 const MOST: usize = 40;
@@ -154,20 +155,22 @@ fn forward(groups: &[Correlations], target: usize, penalties: [f64; 2], most: us
     let mut states: Vec<Given> = groups.iter().map(|group| Given::nothing(group, target)).collect();
     let subjects = groups.iter().map(|group| group.n).sum::<usize>() as f64;
     let mut chosen = Vec::new();
-    let mut sums = vec![[0.0; 2]; groups[0].matrix.nrows()];
+    let mut sums = [0, 1].map(|_| vec![0.0; groups[0].matrix.nrows()]);
     while chosen.len() < most {
-        sums.fill([0.0; 2]);
-        for state in &states {
+        let [common, own] = &mut sums;
+        common.fill(0.0);
+        own.fill(0.0);
+        vectorized!(Level::new(), _simd => for state in &states {
             let weight = (state.group.n as f64 / subjects).sqrt();
-            for ([common, own], deviate) in sums.iter_mut().zip(state.deviates()) {
+            for ((common, own), deviate) in common.iter_mut().zip(&mut *own).zip(state.deviates()) {
                 *common += weight * deviate;
                 *own += deviate * deviate;
             }
-        }
+        });
         let gain =
-            |&[common, own]: &[f64; 2]| (common * common - penalties[0]).max(own - penalties[1]);
-        let gains =
-            sums.iter().map(gain).enumerate().filter(|&(k, gain)| k != target && gain > 0.0);
+            |(common, own): (&f64, &f64)| (common * common - penalties[0]).max(own - penalties[1]);
+        let gains = common.iter().zip(&*own).map(gain).enumerate();
+        let gains = gains.filter(|&(k, gain)| k != target && gain > 0.0);
         let Some((best, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
         states.iter_mut().for_each(|state| state.add(best));
         chosen.push(best);
@@ -194,6 +197,7 @@ impl<'a> Given<'a> {
     }
 
     /// The signed root of what each variable would add to twice the log likelihood.
+    #[inline(always)]
     fn deviates(&self) -> impl Iterator<Item = f64> {
         let (n, left) = (self.group.n as f64, self.variances[self.target]);
         self.variances.iter().zip(&self.covariances).map(move |(&variance, covariance)| {
@@ -247,9 +251,11 @@ impl Regression {
     /// Writes the residuals of the target's column of `data`.
     pub fn residuals(&self, data: &Matrix, result: &mut [f64]) {
         result.copy_from_slice(data.col_as_slice(self.target));
-        for &(k, coefficient) in &self.terms {
-            result.iter_mut().zip(data.col_as_slice(k)).for_each(|(x, y)| *x -= coefficient * y);
-        }
+        vectorized!(Level::new(), _simd => for &(k, coefficient) in &self.terms {
+            for (x, y) in result.iter_mut().zip(data.col_as_slice(k)) {
+                *x -= coefficient * y;
+            }
+        });
     }
 
     /// The residuals of every column.

@@ -136,10 +136,9 @@ impl Trials<'_> {
             let found = if with_pairs { test.fit(sample, run) } else { test.verdict(sample, run) }?;
             let rows = sample.groups[0].nrows();
             progress((done.fetch_add(rows, Ordering::Relaxed) + rows) as f64 / all as f64)?;
-            let named = found.differences.first().map(|found| {
-                let named = changed.iter().filter(|&&pair| found.graph.flags()[pair]);
-                named.count() as f64 / changed.len() as f64
-            });
+            let flags = found.differences.first().map(|found| found.graph.flags());
+            let named = changed.iter().filter(|&&pair| flags.is_some_and(|flags| flags[pair]));
+            let named = with_pairs.then(|| named.count() as f64 / changed.len() as f64);
             Ok((f64::from(found.differential == Some(true)), named))
         };
         // The level is exact with the fewest permutations that can reject.

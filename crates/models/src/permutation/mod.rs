@@ -51,8 +51,8 @@ pub struct Permutation {
     /// The group, counted from 1, that each other one is contrasted with. Otherwise every two are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<usize>,
-    /// Whether to stop once the verdict is plain. The p-value is then rough, so this is for callers
-    /// that only count verdicts.
+    /// Whether to stop once the verdict is plain. The p-value is then rough, and there are no
+    /// differences if none could be called. So this is for callers that only count calls.
     #[serde(skip)]
     pub hasty: bool,
 }
@@ -229,8 +229,12 @@ impl Method for Permutation {
 
     fn fit(&self, sample: &Sample, run: &Run) -> Result<Estimate> {
         let fits = || Fits::new(sample, self.transform(), run.seed.child("pairs"));
-        let (tests, fits) = rayon::join(|| self.tests(sample, run), fits);
-        let ((mut estimate, verdicts), fits) = (tests?, fits?);
+        let (tests, early) = rayon::join(|| self.tests(sample, run), || (!self.hasty).then(fits));
+        let (mut estimate, verdicts) = tests?;
+        if self.hasty && estimate.p_value > Some(self.alpha.max(self.fdr)) {
+            return Ok(estimate);
+        }
+        let fits = early.unwrap_or_else(fits)?;
         // Nothing is called different within something that is not.
         let overall = estimate.p_value.unwrap_or(1.0);
         let p_values: Vec<f64> = verdicts.iter().map(|verdict| verdict.p_value).collect();
