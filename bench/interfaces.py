@@ -16,10 +16,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import gaussnet
 import numpy as np
 import pandas as pd
-
-import gaussnet
 
 # Subjects in a group, and variables.
 SIZES = [(30, 8), (150, 25), (750, 50)]
