@@ -56,7 +56,7 @@ def simulate(kind: str, groups: int, n: int, p: int) -> pd.DataFrame:
     for j in range(1, p):
         x[:, j] += np.where((group > 0) & (j % 7 == 0), 0, 0.6) * x[:, j - 1]
     if kind == "ordinal":
-        x = np.searchsorted([-1.2, -0.3, 0.5, 1.5], x) + 1.0
+        x = np.searchsorted([-1.2, -0.3, 0.5, 1.5], x).astype(np.float64)
     if kind == "gaps":
         x = np.where(rng.random(x.shape) < 0.05, np.nan, np.exp(np.maximum(x, -1.0)))
     data = pd.DataFrame(x.round(4), columns=[f"m{j + 1}" for j in range(p)])
