@@ -245,3 +245,27 @@ impl<T: Real> SparseKernel<T> {
         sigma
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Past the size at which changes are held back, and with more neighbours than a vector has.
+    #[test]
+    fn the_covariance_stays_the_inverse_of_the_precision() {
+        let (p, rng) = (61, &mut Seed::new(1).rng());
+        let mut data = Matrix::from_fn(200, p, |_, _| rng.random_range(-1.0..1.0));
+        for j in 1..p {
+            let parent = data.col(if j < 30 { 0 } else { j - 1 }).to_owned();
+            data.col_mut(j).iter_mut().zip(parent.iter()).for_each(|(x, y)| *x = 0.5 * *x + y);
+        }
+        let data = Scatter::of(&data);
+        let start = random_forest(&data, &[], rng);
+        let prior = SparsePrior { slabs: [10.0; 6], ..SparsePrior::default() };
+        let mut kernel =
+            SparseKernel::<f64>::new(&prior, &start, &data.matrix, Seed::new(2)).unwrap();
+        (0..30).for_each(|_| kernel.sweep(&data));
+        assert!(kernel.links[0].len() > 20 && kernel.candidates > 0);
+        assert!((inverse(&kernel.precision()).unwrap() - kernel.covariance()).norm_max() < 1e-8);
+    }
+}
